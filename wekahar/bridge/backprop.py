@@ -21,9 +21,11 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
+_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 # Numba's stubs expect callers to pass an intrinsic's first parameter, which Numba itself passes.
-_intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
+_intrinsic: _Decorator = intrinsic
+_inline: _Decorator = numba.njit(forceinline=True)
 
 _LANES = 8
 _DOUBLES = ir.VectorType(ir.DoubleType(), _LANES)
@@ -130,7 +132,7 @@ def _power_of_two(typing: Any, rounded: Any) -> Any:
     return _vector(_vector), emit
 
 
-@numba.njit(forceinline=True)
+@_inline
 def _sigmoid(z: Any) -> Any:
     """Compute 1 / (1 + exp(-z)) in each lane, to within a few units in the last place."""
     # exp(-z) = 2**n * 2**f, for the nearest integer n. One division serves both fractions.
@@ -146,7 +148,7 @@ def _sigmoid(z: Any) -> Any:
     return _if_less(z, -_SATURATION, 0.0, _if_less(_SATURATION, z, 1.0, value))
 
 
-@numba.njit(forceinline=True)
+@_inline
 def _step(layer: Array, source: int, unit: int, push: Any, momentum: float) -> tuple[Any, Any]:
     """Move one vector of weights. Return them and their last change, both as they were."""
     weight, change = _load(layer, 2 * source, unit), _load(layer, 2 * source + 1, unit)
