@@ -1,0 +1,3 @@
+from wekahar.cli import main
+
+main()

@@ -1,0 +1,102 @@
+"""Where wekahar keeps things, and writing files whole or not at all."""
+
+import getpass
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pandas as pd
+import platformdirs
+import pyarrow as pa
+import pyarrow.csv
+
+from wekahar.errors import OptionError, WekaharError
+from wekahar.text import guard, unguard
+
+PathLike = str | os.PathLike[str]
+
+
+def cache_folder(name: str) -> Path:
+    """A writable folder under WEKAHAR_CACHE, else the user's cache, else the temporary folder."""
+    root = os.environ.get("WEKAHAR_CACHE") or platformdirs.user_cache_dir("wekahar")
+    folder = Path(root, name).absolute()
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    spare = Path(tempfile.gettempdir(), f"wekahar-{getpass.getuser()}")
+    spare.mkdir(mode=0o700, exist_ok=True)
+    if hasattr(os, "getuid") and spare.lstat().st_uid != os.getuid():
+        raise WekaharError(f"{root} is not writable. Set WEKAHAR_CACHE to a folder that is.")
+    (spare / name).mkdir(exist_ok=True)
+    return spare / name
+
+
+def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a file name that is taken by an input or a folder."""
+    target = Path(path)
+    if target.is_dir():
+        raise OptionError(f"{target} is a folder. Give a file name for the output.")
+    if target.exists() and not target.is_file():
+        raise OptionError(f"{target} is not an ordinary file. Give a file name for the output.")
+    if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
+        raise OptionError(f"{target} is an input of this command. Choose another output.")
+
+
+@contextmanager
+def staged(folder: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a scratch folder, whose files move into `folder` once all are written."""
+    folder, inputs = Path(folder), tuple(inputs)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        stage = Path(tempfile.mkdtemp(prefix=".wekahar-", dir=folder))
+        try:
+            yield stage
+            written = [path for path in sorted(stage.rglob("*")) if path.is_file()]
+            moves = {path: folder / path.relative_to(stage) for path in written}
+            for target in moves.values():
+                check_output(target, inputs)
+                target.parent.mkdir(parents=True, exist_ok=True)
+            for path, target in moves.items():
+                path.replace(target)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+    except OSError as error:
+        raise WekaharError(f"cannot write in {folder}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def staged_file(path: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+    """Yield a scratch name for one output. Files written beside it move with it."""
+    target, inputs = Path(path), tuple(inputs)
+    check_output(target, inputs)
+    with staged(target.parent, inputs) as stage:
+        yield stage / target.name
+
+
+def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    """Write a table in which no text can run as a spreadsheet formula."""
+    columns = []
+    for _, column in frame.items():
+        if not pd.api.types.is_numeric_dtype(column):
+            column = column.astype("category")
+            column = column.cat.rename_categories([guard(str(v)) for v in column.cat.categories])
+        columns.append(pa.array(column, from_pandas=True))
+    table = pa.table(columns, names=[guard(str(name)) for name in frame.columns])
+    with path.open("wb") as file:
+        pyarrow.csv.write_csv(table, file)
+
+
+def read_csv(path: Path, numeric: Iterable[str] = (), separator: str = ",") -> pd.DataFrame:
+    """Read what `write_csv` wrote. Columns are text, unless named as numeric."""
+    frame = pd.read_csv(path, sep=separator, dtype=str, keep_default_na=False, encoding="utf-8-sig")
+    numeric = set(numeric)
+    for name in frame.columns:
+        text = frame[name]
+        frame[name] = (
+            text.replace("", "nan").astype(float) if name in numeric else text.map(unguard)
+        )
+    return frame
