@@ -1,0 +1,102 @@
+"""DATA of any kind, by path or by name: recordings, or a table of ready features."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from wekahar.data import tables, uci
+from wekahar.errors import DataError, OptionError, listing, unknown
+from wekahar.features.table import FeatureTable
+from wekahar.files import PathLike
+from wekahar.recordings import devices, download, simulator
+from wekahar.recordings import units as unit_names
+from wekahar.recordings.columns import parse_option
+from wekahar.recordings.datasets import DATASETS, read_dataset, recognise
+from wekahar.recordings.folder import read_sources
+from wekahar.recordings.intervals import read_intervals
+from wekahar.recordings.layout import NotARecording
+from wekahar.recordings.reader import Options
+from wekahar.recordings.segments import Names, Origin, Recordings
+from wekahar.recordings.sources import Pattern, find
+
+Data = Recordings | FeatureTable
+
+
+def read(
+    data: PathLike | Data,
+    *,
+    pattern: str | None = None,
+    label: str | None = None,
+    subject: str | None = None,
+    columns: str | Mapping[str, str] | None = None,
+    intervals: PathLike | None = None,
+    units: str | None = None,
+    time_unit: str | None = None,
+    source_rate: float | None = None,
+    date_order: str | None = None,
+    ignore: Names = None,
+    only_activities: Names = None,
+    only_subjects: Names = None,
+) -> Data:
+    """Read a file, a folder, an archive or a data set by name.
+
+    Raw signals give Recordings. ARFF, a CSV of features and UCI HAR give a FeatureTable.
+    """
+    if time_unit not in (None, *devices.TO_SECONDS):
+        raise unknown("time unit", time_unit, devices.TO_SECONDS)
+    if date_order not in (None, "dmy", "mdy"):
+        raise unknown("date order", date_order, ["dmy", "mdy"])
+    if source_rate is not None and not 0 < source_rate < 1e6:
+        raise OptionError(f"--source-rate is {source_rate:g}. Give a rate in Hz, such as 50.")
+    named = parse_option(columns)
+    named |= {role: name for role, name in (("activity", label), ("subject", subject)) if name}
+    if isinstance(data, Recordings | FeatureTable):
+        found = data
+    elif data in simulator.SIZES:
+        found = simulator.simulate(str(data))
+    else:
+        labels = Path(intervals) if intervals else None
+        timed = read_intervals(labels, date_order) if labels else None
+        options = Options(named, unit_names.parse(units), time_unit, source_rate, date_order, timed)
+        found = _read_path(_locate(data), options, pattern, ignore, labels)
+    return found.only(activities=only_activities, subjects=only_subjects)
+
+
+def _locate(data: PathLike) -> Path:
+    """A path on disk comes before a public data set of the same name."""
+    path = Path(data).expanduser()
+    if str(data) and path.exists():
+        return path
+    if data in DATASETS:
+        return download.fetch(DATASETS[str(data)])
+    names = listing([*simulator.SIZES, *DATASETS])
+    raise DataError(f"there is no file or folder '{data}'. Give a path, or one of: {names}.")
+
+
+def _read_path(
+    path: Path, options: Options, pattern: str | None, ignore: Names, labels: Path | None
+) -> Data:
+    with find(path) as everything:
+        sources = [each for each in everything if not (labels and each.path.samefile(labels))]
+        dataset = recognise(sources)
+        if dataset and not (pattern or options.columns or labels):
+            if dataset.name == "uci-har":
+                return uci.read_uci(dataset, sources)
+            return read_dataset(dataset, sources)
+        paths = tuple({source.path: None for source in sources}) + ((labels,) if labels else ())
+        origin = Origin(path.absolute().name, paths=paths)
+        arff = [source for source in sources if source.suffix == ".arff"]
+        if len(sources) == len(arff) == 1:
+            return tables.read_arff(arff[0], origin, options.columns, ignore)
+        if len(sources) == 1 and sources[0].suffix in (".xls", ".xlsx", ".ods"):
+            raise DataError(f"{path} is a spreadsheet. Save it as CSV with UTF-8 encoding.")
+        try:
+            return read_sources(sources, origin, options, Pattern(pattern) if pattern else None)
+        except NotARecording:
+            if len(sources) > 1 and arff:
+                raise DataError(f"{path} holds ARFF. Name one file, like {arff[0].path}") from None
+            table = len(sources) == 1 and tables.read_csv(
+                sources[0], origin, options.columns, ignore
+            )
+            if not table:
+                raise
+            return table

@@ -1,0 +1,1 @@
+"""Files to Recordings: layouts, devices, clocks, public data sets and the simulator."""

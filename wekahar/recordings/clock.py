@@ -1,0 +1,128 @@
+"""Timestamps as they were logged, to stretches of steadily rising seconds."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from wekahar.errors import DataError
+from wekahar.header import Floats
+from wekahar.recordings.devices import TO_SECONDS
+from wekahar.recordings.segments import Log
+
+GAP = 1.0  # seconds
+PLAUSIBLE_HZ = (0.9, 3300)
+EPOCH_SECONDS = (9e8, 4.2e9)  # 1998 to 2103
+
+
+def step(times: Floats) -> tuple[float, float]:
+    """The clock's usual tick, and the mean time for each sample. They differ if it is coarse."""
+    steps = np.abs(np.diff(times[:200_000]))
+    moving = steps[steps > 0]
+    if not len(moving):
+        return np.inf, np.inf
+    # Samples that arrive in bursts leave many tiny steps and a few long ones.
+    usual, long = np.quantile(moving[:: len(moving) // 2000 | 1], [0.5, 0.95], method="lower")
+    return float(usual), float(np.mean(steps[steps <= 1.5 * long]))
+
+
+def is_epoch(seconds: float) -> bool:
+    return EPOCH_SECONDS[0] < seconds < EPOCH_SECONDS[1]
+
+
+def guess_unit(ticks: Floats) -> str | None:
+    """The one unit that gives a plausible sampling rate, if there is just one."""
+    ticks = ticks[ticks > 0] if np.count_nonzero(ticks > 0) > 2 else ticks
+    period = step(ticks)[1]
+    scales = {unit: scale for unit, scale in TO_SECONDS.items() if unit != "min"}
+    low, high = PLAUSIBLE_HZ
+    fits = [unit for unit, scale in scales.items() if low <= 1 / (period * scale) <= high]
+    if len(fits) > 1:
+        fits = [unit for unit in fits if is_epoch(ticks[0] * scales[unit])]
+    return fits[0] if len(fits) == 1 else None
+
+
+def line_fit(index: Any, times: Floats) -> tuple[Floats, float]:
+    """The straight clock nearest to `times`, as its values at `index`, and its period."""
+    centred = index - index.mean()
+    period = float(np.sum(centred * (times - times[0])) / np.sum(centred * centred))
+    return times.mean() + period * centred, period
+
+
+def jitter_allowance(period: float) -> float:
+    return max(2 * period, 0.05)
+
+
+def rate(times: Floats) -> float:
+    """Samples over duration. A steady clock's duration is fitted, so that jitter cancels."""
+    if len(times) < 2:
+        return np.nan
+    index = np.arange(0, len(times), len(times) // 2000 + 1)
+    line, period = line_fit(index, times[index])
+    if np.abs(line - times[index]).max() > jitter_allowance(period):
+        period = (times[-1] - times[0]) / (len(times) - 1)
+    return 1 / period
+
+
+def _spread(times: Floats, period: float, coarse: bool) -> Floats:
+    """Space out samples that share a timestamp. A coarse clock's first tick may be partial."""
+    index = np.arange(len(times))
+    anchors = index[np.diff(times, prepend=np.nan) != 0]
+    if coarse and len(anchors) > 1:
+        anchors = anchors[1:]
+    known = times[anchors]
+    if len(anchors) > 1:
+        line, period = line_fit(anchors, known)
+        if coarse and np.abs(line - known).max() < 1.5 * period:
+            known = line
+    beyond = index - np.clip(index, anchors[0], anchors[-1])
+    return np.asarray(np.interp(index, anchors, known) + beyond * period)
+
+
+def _sort(rows: Floats, period: float, log: Log) -> None:
+    """Mend small steps back: rows that arrived out of order, or else jitter in the clock."""
+    order = np.argsort(rows[0], kind="stable")
+    times = rows[0][order]
+    late = rows[-1][1:][np.diff(rows[0]) < 0]
+    if np.diff(times).min() > period / 2:
+        log.repair("out of order in time, and moved", late)
+        rows[:] = rows[:, order]
+    else:
+        log.repair("the clock jitters backwards; kept in the order written", late)
+        rows[0] = times
+
+
+def stretches(rows: Floats, name: str, source_rate: float | None, log: Log) -> Iterator[Floats]:
+    """Split rows (seconds first, line last) at gaps and restarts, and make time rise in each."""
+    steps = np.diff(rows[0])
+    if np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) + 2:
+        log.repair("the rows run newest first, and were reversed", rows[-1][:1])
+        rows, steps = rows[:, ::-1], -steps[::-1]
+    tick, period = step(rows[0])
+    coarse = np.count_nonzero(steps == 0) > len(steps) / 4
+    useless = coarse and tick > GAP * 1.01
+    if useless:
+        if not source_rate:
+            raise DataError(
+                f"{name} has a clock that ticks less than once a second, so its sampling rate is "
+                "unknown. Pass --source-rate, such as --source-rate 50."
+            )
+        period = 1 / source_rate
+    longest = max(GAP, 1.5 * tick if coarse else 0) + 1e-6
+    restarts = steps < -min(GAP - 1e-6, 10 * period)
+    edges = [0, *(np.flatnonzero((steps > longest) | restarts) + 1), rows.shape[1]]
+    log.remark("the clock restarts", rows[-1][1:][restarts])
+    log.remark(f"a gap of over {GAP:g} s", rows[-1][1:][steps > longest])
+    for start, end in pairwise(edges):
+        part = rows[:, start:end]
+        if useless:
+            part[0] = part[0, 0] + np.arange(end - start) * period
+        elif end - start > 1 and steps[start : end - 1].min() <= 0:
+            if steps[start : end - 1].min() < 0:
+                _sort(part, period, log)
+            repeats = part[-1][1:][np.diff(part[0]) == 0]
+            if len(repeats):
+                log.repair("repeats the time before it; spaced evenly", repeats)
+                part[0] = _spread(part[0], period, coarse)
+        yield part

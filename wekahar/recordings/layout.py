@@ -1,0 +1,182 @@
+"""Where a recording's columns are, and what its first lines say about them."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import accumulate, takewhile, zip_longest
+
+from wekahar.errors import DataError, listing
+from wekahar.recordings import columns, devices
+from wekahar.recordings.dialect import Dialect, filled, kind, sniff
+
+Row = tuple[int, list[str]]
+
+
+class NotARecording(DataError):
+    """The file has no accelerometer columns. In a folder it is passed over."""
+
+
+@dataclass
+class Layout:
+    dialect: Dialect
+    first_line: int  # of the data
+    names: list[str]
+    rows: list[list[str]]  # the first data rows
+    roles: dict[str, int] = field(default_factory=dict)
+    device: str = "plain"
+    unit: str | None = None
+    usual_unit: str | None = None
+    time_unit: str | None = None
+    rate: float | None = None
+    gravity: bool | None = None
+    choice: str | None = None  # which accelerometer was taken, if there were several
+
+    def cells(self, column: int) -> list[str]:
+        return [row[column] for row in self.rows if column < len(row) and row[column]]
+
+    @property
+    def dated(self) -> bool:
+        kinds = Counter(
+            map(kind, self.cells(self.roles["time"])[:20] if "time" in self.roles else ())
+        )
+        return kinds["d"] > kinds["n"]
+
+    @property
+    def decimal(self) -> str:
+        return "," if any("," in cell for a in "xyz" for cell in self.cells(self.roles[a])) else "."
+
+
+def _textual(row: Row) -> bool:
+    return all(kind(cell) == "t" for cell in row[1])
+
+
+def _stacked(rows: list[list[str]]) -> list[str]:
+    return [" ".join(filter(None, cells)) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layout | None:
+    """The layout, if some row names the three axes."""
+    by_name = "x" in named and not named["x"].isdecimal()
+    for index, (line, cells) in enumerate(rows):
+        if len(cells) < 3 or sum(kind(cell) != "t" for cell in cells[:60]) >= 3:
+            continue
+        if by_name:
+            heads = all(columns.locate(named[axis], cells) is not None for axis in "xyz")
+        elif "x" in named:
+            heads = not any(map(_textual, rows[index + 1 : index + 2]))
+        else:
+            heads = bool(columns.sensors(cells))
+        if not heads:
+            continue
+        below = list(takewhile(_textual, rows[index + 1 : index + 4]))
+        stack = [cells, *(row for _, row in below if filled(row) > 1)]
+        found = columns.sensors(_stacked(stack))
+        if index and found and found[0].repeated:  # A row of groups above: x, y, z, x, y, z.
+            stack.insert(0, list(accumulate(rows[index - 1][1], lambda left, own: own or left)))
+        data = rows[index + 1 + len(below) :]
+        names = _stacked(stack) if found or "x" in named else cells
+        first = data[0][0] if data else line + len(below) + 1
+        layout = Layout(dialect, first, names, [row for _, row in data])
+        _place(layout, cells, named)
+        return layout
+    return None
+
+
+def _headerless(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layout | None:
+    shapes = ["".join(map(kind, cells[: filled(cells)])) for _, cells in rows]
+    usual = Counter(shapes).most_common(1)[0][0]
+    start = next((i for i, shape in enumerate(shapes) if len(shape) - shape.count("t") > 1), 0)
+    if any(len(shape) >= max(len(usual), 3) for shape in shapes[:start]):
+        return None  # There is a header, and it names no accelerometer.
+    known = next((each for each in devices.HEADERLESS if re.fullmatch(each[1], usual)), None)
+    if not known and not named.get("x", "").isdecimal():
+        return None
+    names = [str(column + 1) for column in range(len(usual))]
+    layout = Layout(dialect, rows[start][0], names, [cells for _, cells in rows[start:]])
+    if known and "x" not in named:
+        layout.device = known[0]
+        layout.roles = {role: column for column, role in enumerate(known[2])}
+    _place(layout, names, named)
+    return layout
+
+
+def _place(layout: Layout, header: list[str], named: Mapping[str, str]) -> None:
+    """Give each role its column: by option, else by name."""
+    for role, wanted in named.items():
+        column = columns.locate(wanted, header)
+        if column is None:
+            raise DataError(f"has no column '{wanted}'. Its columns are: {listing(header)}.")
+        layout.roles[role] = column
+    if "x" not in layout.roles:
+        _choose_sensor(layout)
+    for role in ("subject", "activity", "stream", "time"):
+        names = layout.names if role == "time" else header
+        found = [j for j in columns.with_role(role, names) if j not in layout.roles.values()]
+        if role == "time":
+            found = sorted(found, key=lambda column: _fineness(layout, column), reverse=True)
+        elif role == "stream":
+            found = [j for j in found if len(set(layout.cells(j))) <= 12]
+        elif len(found) > 1:
+            found = [j for j in found if columns.words(header[j]) == role] or found
+        if found:
+            layout.roles.setdefault(role, found[0])
+    axis = layout.names[layout.roles["x"]]
+    layout.unit = columns.unit_in(axis, devices.UNITS)
+    if re.search(devices.WITHOUT_GRAVITY, columns.words(axis)):
+        layout.gravity = False
+    if "time" in layout.roles:
+        layout.time_unit = columns.unit_in(layout.names[layout.roles["time"]], devices.TIME_UNITS)
+
+
+def _fineness(layout: Layout, column: int) -> tuple[bool, bool, int]:
+    cells = [cell for cell in layout.cells(column) if kind(cell) != "t"]
+    calibrated = not re.search(devices.COUNTS, columns.words(layout.names[column]))
+    return bool(cells), calibrated, round(10 * len(set(cells)) / max(len(layout.rows), 1))
+
+
+def _choose_sensor(layout: Layout) -> None:
+    best, *others = columns.sensors(layout.names)
+    chosen = listing(layout.names[column] for column in best.columns)
+    if best.counts:
+        raise DataError(f"holds raw counts, not acceleration ({chosen}). Export calibrated data.")
+    if best.repeated:
+        raise DataError(f"repeats the columns {chosen}. Choose by position: --columns x=2,y=3,z=4.")
+    layout.roles.update(zip("xyz", best.columns, strict=True))
+    if any(other.rank[:2] == best.rank[:2] for other in others):
+        layout.choice = f"of its accelerometers, took {chosen} (see --columns)"
+
+
+def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
+    """The layout of a file, from its first block of text. `named` maps roles to columns."""
+    dialect, rows = sniff(block, name)
+    if not rows:
+        raise NotARecording(f"{name} is empty.")
+    opening = "\n".join(block[:20_000].split("\n")[:15])
+    device = next((d for d in devices.DEVICES if re.search(d.mark, opening, re.IGNORECASE)), None)
+    if device and device.refusal:
+        raise DataError(f"{name} {device.refusal}.")
+    try:
+        layout = _headed(dialect, rows, named) or _headerless(dialect, rows, named)
+    except DataError as error:
+        raise DataError(f"{name} {error}") from None
+    if layout is None:
+        widest = max((cells for _, cells in rows[:15]), key=filled)
+        raise NotARecording(
+            f"{name} has no accelerometer columns. Its columns are: {listing(filter(None, widest))}. "
+            "If three of them are x, y and z, name them: --columns time=T,x=A,y=B,z=C."
+        )
+    if not layout.rows:
+        raise NotARecording(f"{name} has a header but no samples.")
+    if sum(filled(row) > len(layout.names) for row in layout.rows) > len(layout.rows) / 2:
+        raise DataError(
+            f"{name}, line {layout.first_line}: rows have more cells than the header has names. "
+            "If commas are both the separator and the decimal mark, save it with semicolons."
+        )
+    banner = "\n".join(block[:100_000].split("\n")[: layout.first_line - 1])
+    if rate := re.search(devices.BANNER_RATE, banner, re.IGNORECASE):
+        layout.rate = float(rate[1].replace(",", "."))
+    if device:
+        layout.device, layout.usual_unit = device.name, device.unit
+        layout.gravity = device.gravity if layout.gravity is None else layout.gravity
+    return layout

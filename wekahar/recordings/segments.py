@@ -1,0 +1,245 @@
+"""Recordings: what was read, with the samples kept out of memory once they grow large."""
+
+import hashlib
+import tempfile
+import threading
+import weakref
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wekahar.errors import DataError, WekaharError
+from wekahar.header import Floats, Ints
+from wekahar.text import natural, pick, spellings
+
+SIMULATED = (
+    "Simulated data: these figures say nothing about real people. For real data, run "
+    "make exp3 DATA=FOLDER, or give wekahar a folder in place of demo."
+)
+Names = str | Iterable[object] | None
+
+
+class Spool:
+    """Arrays put aside, in memory at first and in a temporary file past 128 MB."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.SpooledTemporaryFile(128 * 2**20)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def put(self, array: Floats) -> int:
+        try:
+            with self._lock:
+                offset = self._file.seek(0, 2)
+                for row in array:
+                    self._file.write(np.ascontiguousarray(row).data)
+        except OSError as error:
+            raise WekaharError(
+                f"cannot keep samples in {tempfile.gettempdir()}: {error.strerror}. "
+                "Set TMPDIR to a folder with room."
+            ) from error
+        return offset
+
+    def get(self, pieces: Sequence[tuple[int, int]], rows: int) -> Floats:
+        """The arrays at these (offset, columns), side by side."""
+        array, start = np.empty((rows, sum(size for _, size in pieces))), 0
+        with self._lock:
+            for offset, size in pieces:
+                self._file.seek(offset)
+                for row in array:
+                    self._file.readinto(row[start : start + size].data)
+                start += size
+        return array
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that happened to some lines of a file, or to all of it."""
+
+    file: str
+    action: str  # skipped, repaired, chosen, noted or ignored
+    reason: str
+    lines: Ints
+
+
+class Log:
+    """Collects one file's notes."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self._lines: dict[tuple[str, str], list[Any]] = {}
+
+    def _add(self, action: str, reason: str, lines: Any) -> None:
+        if len(lines):
+            self._lines.setdefault((action, reason), []).append(np.array(lines, np.int64))
+
+    def skip(self, reason: str, lines: Any) -> None:
+        self._add("skipped", reason, lines)
+
+    def repair(self, reason: str, lines: Any) -> None:
+        self._add("repaired", reason, lines)
+
+    def choose(self, reason: str, lines: Any) -> None:
+        self._add("chosen", reason, lines)
+
+    def remark(self, reason: str, lines: Any) -> None:
+        self._add("noted", reason, lines)
+
+    def notes(self) -> list[Note]:
+        return [
+            Note(self.file, action, reason, np.sort(np.concatenate(lines)))
+            for (action, reason), lines in self._lines.items()
+        ]
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A run of one subject and one activity. Either is "" where unknown."""
+
+    recording: str
+    subject: str
+    activity: str
+    start: float  # seconds since the recording's first sample
+    duration: float
+    rate: float
+    pieces: tuple[tuple[int, int], ...]  # in the spool
+    clock: float = 0.0  # the file's own time at `start`, in seconds
+    dated: bool = False  # whether `clock` counts from 1970
+    joined: bool = False  # whether only a change of label parts it from the segment before
+    scale: float = 1.0  # to m/s²
+
+    @property
+    def samples(self) -> int:
+        return sum(size for _, size in self.pieces)
+
+
+@dataclass(frozen=True)
+class FileInfo:
+    name: str
+    device: str
+    columns: str
+    units: str
+    units_from: str
+    gravity: bool
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where data came from, and what is known about it as a whole."""
+
+    name: str
+    dataset: str = ""  # the name of a public or simulated data set
+    citation: str = ""
+    simulated: bool = False
+    gravity: bool = True
+    rate: float | None = None  # nominal
+    labels: tuple[str, ...] = ()  # in the publisher's order
+    scenarios: dict[str, list[str]] = field(default_factory=dict)
+    test_subjects: tuple[str, ...] = ()
+    paths: tuple[Path, ...] = ()
+
+
+def median_rate(segments: Iterable[Segment]) -> float:
+    """The median of the segments' rates, weighted by duration, to three significant figures."""
+    measured = np.array([(s.rate, s.duration) for s in segments if s.samples > 1])
+    if not len(measured):
+        raise DataError(
+            "no two samples lie within 1 s of each other, so there is no sampling rate. "
+            "Check the time column, or pass --time-unit."
+        )
+    middle = np.quantile(measured[:, 0], 0.5, weights=measured[:, 1], method="inverted_cdf")
+    return float(f"{middle:.3g}")
+
+
+@dataclass(frozen=True, repr=False)
+class Recordings:
+    """Segments in order of subject, then as recorded. `load` gives a segment's samples."""
+
+    origin: Origin
+    segments: list[Segment]
+    spool: Spool
+    files: list[FileInfo] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Recordings {self.origin.name}: {self.samples:,} samples, "
+            f"{len(self.subjects)} subjects, {len(self.activities)} activities>"
+        )
+
+    @property
+    def samples(self) -> int:
+        return sum(segment.samples for segment in self.segments)
+
+    @property
+    def subjects(self) -> list[str]:
+        return sorted({segment.subject for segment in self.segments} - {""}, key=natural)
+
+    @property
+    def activities(self) -> list[str]:
+        found = {segment.activity for segment in self.segments} - {""}
+        known = [label for label in self.origin.labels if label in found]
+        return known + sorted(found.difference(known), key=natural)
+
+    @property
+    def labelled(self) -> list[Segment]:
+        return [segment for segment in self.segments if segment.activity]
+
+    @property
+    def rate(self) -> float:
+        """The working rate, in Hz, when none is asked for."""
+        return self.origin.rate or median_rate(self.labelled or self.segments)
+
+    def load(self, segment: Segment) -> tuple[Floats, Floats]:
+        """Times in seconds, and samples of shape (3, n) in m/s²."""
+        rows = self.spool.get(segment.pieces, 4)
+        rows[1:] *= segment.scale
+        return rows[0], rows[1:]
+
+    def digest(self) -> str:
+        total = hashlib.sha256()
+        for segment in self.segments:
+            total.update(repr((segment.subject, segment.activity)).encode())
+            for array in self.load(segment):
+                total.update(array.data)
+        return total.hexdigest()
+
+    def only(self, *, activities: Names = None, subjects: Names = None) -> "Recordings":
+        kept, origin = self.segments, self.origin
+        if activities is not None:
+            origin = replace(
+                origin, labels=tuple(dict.fromkeys([*origin.labels, *self.activities]))
+            )
+            names = pick("activity", activities, self.activities)
+            kept = [replace(s, joined=False) for s in kept if s.activity in names]
+        if subjects is not None:
+            names = pick("subject", subjects, self.subjects)
+            kept = [segment for segment in kept if segment.subject in names]
+        return replace(self, origin=origin, segments=kept)
+
+    def continuous(self) -> list[list[Segment]]:
+        """The segments, grouped into the stretches that the clock alone gives."""
+        groups: list[list[Segment]] = []
+        for segment in self.segments:
+            if not (segment.joined and groups):
+                groups.append([])
+            groups[-1].append(segment)
+        return groups
+
+
+def harmonise(segments: list[Segment]) -> tuple[list[Segment], dict[str, str]]:
+    """Give each subject and activity one spelling, and sort. Also returns what was respelt."""
+    subjects, activities = Counter[str](), Counter[str]()
+    for segment in segments:
+        subjects[segment.subject] += segment.samples
+        activities[segment.activity] += segment.samples
+    who, what = spellings(subjects), spellings(activities)
+    respelt = {old: new for old, new in (who | what).items() if old != new}
+    if respelt:
+        segments = [replace(s, subject=who[s.subject], activity=what[s.activity]) for s in segments]
+    order = {subject: natural(subject) for subject in who.values()}
+    return sorted(segments, key=lambda segment: order[segment.subject]), respelt

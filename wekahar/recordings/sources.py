@@ -1,0 +1,209 @@
+"""The files in a folder or an archive, and their text."""
+
+import gzip
+import io
+import os
+import re
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from wekahar import limits
+from wekahar.errors import DataError, OptionError
+from wekahar.text import natural, tidy
+
+BLOCK_CHARACTERS = 4_000_000
+_BROKEN = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
+
+
+@contextmanager
+def reading(name: object) -> Iterator[None]:
+    """Give any failure to read a file the file's name."""
+    try:
+        yield
+    except UnicodeDecodeError:
+        raise DataError(f"{name} is not UTF-8 text. Save it as CSV with UTF-8 encoding.") from None
+    except _BROKEN as error:
+        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise DataError(f"cannot read {name}: {reason}.") from error
+
+
+@dataclass(frozen=True)
+class Source:
+    """One file, on disk or inside the archive at `path`."""
+
+    name: str
+    path: Path
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    def blocks(self) -> Iterator[str]:
+        """The text in pieces of whole lines, each line ending in a plain line feed."""
+        with reading(self.name), ExitStack() as stack:
+            packed: Any = stack.enter_context(self.open())
+            zipped = self.name.lower().endswith(".gz")
+            binary: Any = gzip.GzipFile(fileobj=packed) if zipped else packed
+            text, total = io.TextIOWrapper(binary, encoding="utf-8-sig"), 0
+            while block := text.read(BLOCK_CHARACTERS):
+                block += text.readline(limits.LINE_CHARACTERS)
+                self._check_lines(block)
+                total += len(block)
+                if zipped:
+                    _check_size(self.name, total, packed.tell())
+                yield block
+
+    def _check_lines(self, block: str) -> None:
+        start = 0
+        while len(block) - start > limits.LINE_CHARACTERS:
+            start = block.rfind("\n", start, start + limits.LINE_CHARACTERS + 1) + 1
+            if not start:
+                raise DataError(
+                    f"{self.name} has a line of over {limits.LINE_CHARACTERS:,} characters, "
+                    "which is the limit. Is it a text table?"
+                )
+
+    def read(self) -> str:
+        return "".join(self.blocks())
+
+
+def _check_size(name: object, unpacked: int, packed: int) -> None:
+    most = min(limits.UNPACKED_BYTES, max(limits.PACKING_FLOOR, limits.PACKING_RATIO * packed))
+    if unpacked > most:
+        raise DataError(
+            f"{name} unpacks to over {most // 2**20:,} MB, the limit for an archive of its size. "
+            "If it is sound, unpack it yourself."
+        )
+
+
+def _check_member(archive: object, member: str) -> None:
+    if ".." in re.split(r"[/\\]", member) or re.match(r"[/\\]|[A-Za-z]:[/\\]", member):
+        raise DataError(f"{archive} holds the path {member}, which leads outside the archive.")
+
+
+def open_zip(file: Path | IO[bytes], name: object = None) -> zipfile.ZipFile:
+    """A zip, once its size and its paths are known to be safe."""
+    name = name or file
+    with reading(name):
+        archive = zipfile.ZipFile(file)
+    members = archive.infolist()
+    _check_size(name, sum(m.file_size for m in members), sum(m.compress_size for m in members))
+    for member in members:
+        _check_member(name, member.filename)
+        if member.flag_bits & 1:
+            raise DataError(f"{name} is locked with a password. Unpack it yourself.")
+    return archive
+
+
+def _hidden(name: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+
+
+@contextmanager
+def _tar_member(path: Path, member: tarfile.TarInfo) -> Iterator[IO[bytes]]:
+    with tarfile.open(path) as archive:
+        file = archive.extractfile(member)
+        assert file
+        yield file
+
+
+def _in_tar(path: Path, prefix: str) -> Iterator[Source]:
+    with reading(path), tarfile.open(path) as archive:
+        total = 0
+        for member in archive:
+            total += member.size
+            _check_size(path, total, path.stat().st_size)
+            _check_member(path, member.name)
+            if member.isfile() and not _hidden(member.name):
+                yield Source(prefix + member.name, path, partial(_tar_member, path, member))
+
+
+def _in_zip(file: Path | IO[bytes], path: Path, prefix: str, stack: ExitStack) -> Iterator[Source]:
+    archive = stack.enter_context(open_zip(file, prefix[:-1] or path))
+    for member in archive.infolist():
+        name = prefix + member.filename
+        if member.is_dir() or _hidden(member.filename):
+            continue
+        if name.lower().endswith(".zip") and file is path:  # One level of nesting, as UCI uses.
+            inner = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+            with reading(name), archive.open(member) as packed:
+                shutil.copyfileobj(packed, inner)
+            yield from _in_zip(inner, path, f"{name}/", stack)
+        else:
+            yield Source(name, path, partial(archive.open, member))
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())
+    with reading(folder):
+        paths = [path for path in sorted(folder.iterdir()) if not _hidden(path.name)]
+    for path in paths:
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in seen:
+            yield from _walk(path, seen)
+
+
+def file_source(path: Path, name: str = "") -> Source:
+    if not path.is_file():
+        raise DataError(f"there is no file {path}. Check the path.")
+    shown = os.fsencode(name or path.name).decode(errors="replace")
+    return Source(shown, path, partial(open, path, "rb"))
+
+
+@contextmanager
+def find(root: Path) -> Iterator[list[Source]]:
+    """Every visible file at or under `root`, archives opened, in natural order."""
+    found: list[Source] = []
+    with ExitStack() as stack:
+        for path in _walk(root, set()) if root.is_dir() else [root]:
+            name = path.relative_to(root).as_posix() if root.is_dir() else path.name
+            prefix = f"{name}/" if root.is_dir() else ""
+            if name.lower().endswith(".zip"):
+                found += _in_zip(path, path, prefix, stack)
+            elif name.lower().endswith((".tar.gz", ".tgz")):
+                found += _in_tar(path, prefix)
+            else:
+                found.append(file_source(path, name))
+        yield sorted(found, key=lambda source: natural(source.name))
+
+
+class Pattern:
+    """Takes subject and activity from the end of a path: `{activity}_{trial}/{subject}.csv`."""
+
+    def __init__(self, pattern: str) -> None:
+        self.text = pattern
+        parts, seen = [], set()
+        for piece in re.split(r"(\{\w*\}|\*)", pattern.replace("\\", "/").removeprefix("./")):
+            field = piece[1:-1].lower() if re.fullmatch(r"\{\w*\}", piece) else None
+            if field in seen:
+                parts.append(f"(?P={field})")
+            elif field in ("subject", "activity"):
+                # Where a name could split two ways, the activity takes the spare words.
+                parts.append(f"(?P<{field}>[^/]+{'?' * (field == 'subject')})")
+                seen.add(field)
+            else:
+                parts.append("[^/]*?" if field is not None or piece == "*" else re.escape(piece))
+        if not seen:
+            raise OptionError(f"--pattern '{pattern}' needs {{subject}} or {{activity}} in it.")
+        ending = r"(?:\.(?:csv|tsv|txt|dat))?(?:\.gz)?$"
+        self._regex = re.compile("(?:^|/)" + "".join(parts) + ending, re.IGNORECASE)
+
+    def match(self, source: Source) -> dict[str, str] | None:
+        full = source.path.absolute().as_posix()
+        for name in (re.sub(r"(?i)\.zip/", "/", source.name), source.name):
+            if found := self._regex.search(name):
+                break
+        if not found and full.endswith(source.name):
+            found = self._regex.search(full)
+        return {role: tidy(text) for role, text in found.groupdict().items()} if found else None
