@@ -1,0 +1,1 @@
+"""Recordings to a FeatureTable: windows, feature sets and scenarios. Arrays only."""

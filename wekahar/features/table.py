@@ -1,0 +1,142 @@
+"""FeatureTable: features and labels, with subjects and times beside them."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekahar import arff
+from wekahar.errors import DataError
+from wekahar.features.recipe import Recipe
+from wekahar.files import PathLike, staged_file, write_csv
+from wekahar.header import Floats, Header, Ints
+from wekahar.recordings.segments import SIMULATED, Names, Origin
+from wekahar.text import natural, pick
+from wekahar.threads import in_order
+
+
+def sidecar(path: Path) -> Path:
+    """The CSV of subjects and times beside an ARFF file."""
+    return path.with_name(Path(path.name.removesuffix(".gz")).stem + ".subjects.csv")
+
+
+def describe_rows(count: int, **known: Any) -> pd.DataFrame:
+    """The frame that travels beside a table's rows. What is not known is left blank."""
+    blank = {"subject": "", "recording": "", "start": np.nan, "end": np.nan}
+    return pd.DataFrame(blank | known, index=pd.RangeIndex(count))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FeatureTable:
+    """`X` has a row for each window; `y` indexes `header.labels`.
+
+    `rows` holds each window's subject, recording, start and end. `raw` yields the windows again,
+    block by block, and the index of `rows` gives each one's position among them.
+    """
+
+    header: Header
+    X: Floats
+    y: Ints
+    rows: pd.DataFrame
+    origin: Origin
+    recipe: Recipe | None = None
+    raw: Callable[[], Iterable[Floats]] | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def __repr__(self) -> str:
+        return (
+            f"<FeatureTable {self.origin.name}: {len(self):,} windows, {self.X.shape[1]} features, "
+            f"{len(self.labels)} classes, {len(self.subject_names)} subjects>"
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"raw": None}
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        return self.header.features
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return self.header.labels
+
+    @cached_property
+    def subjects(self) -> Any:
+        """Each window's subject, or "" where unknown."""
+        return self.rows["subject"].to_numpy(dtype=object)
+
+    @property
+    def subject_names(self) -> list[str]:
+        return sorted(set(self.subjects) - {""}, key=natural)
+
+    def digest(self) -> str:
+        total = hashlib.sha256(repr((self.header, self.X.shape)).encode())
+        total.update(np.ascontiguousarray(self.X).data)
+        total.update(np.ascontiguousarray(self.y).data)
+        return total.hexdigest()
+
+    def to_frame(self) -> pd.DataFrame:
+        """The features and the class. A nominal feature holds its values, not their indices."""
+        frame = pd.DataFrame(np.column_stack([self.X, self.y]))
+        attributes = self.header.attributes()
+        for column, (_, values) in enumerate(attributes):
+            if values:
+                codes = frame[column].fillna(-1).astype(int)
+                frame[column] = pd.Categorical.from_codes(codes, values)
+        return frame.set_axis([name for name, _ in attributes], axis=1)
+
+    def take(self, rows: Any) -> "FeatureTable":
+        """Some rows, under the same header."""
+        return replace(self, X=self.X[rows], y=self.y[rows], rows=self.rows.iloc[rows])
+
+    def select(self, columns: Sequence[int] | Ints) -> "FeatureTable":
+        return replace(self, header=self.header.select(columns), X=self.X[:, list(columns)])
+
+    def relabel(self, labels: Sequence[str], rest: str | None = None) -> "FeatureTable":
+        """Keep these classes. The others are dropped, or become one class called `rest`."""
+        other = -1 if rest is None else len(labels)
+        codes = np.array([labels.index(name) if name in labels else other for name in self.labels])
+        header = replace(self.header, labels=(*labels, *([] if rest is None else [rest])))
+        table = replace(self, header=header, y=codes[self.y])
+        return table.take(table.y >= 0) if rest is None else table
+
+    def only(self, *, activities: Names = None, subjects: Names = None) -> "FeatureTable":
+        table = self
+        if activities is not None:
+            names = pick("activity", activities, self.labels)
+            table = table.relabel([label for label in self.labels if label in names])
+        if subjects is not None:
+            names = pick("subject", subjects, self.subject_names)
+            table = table.take(np.isin(table.subjects, names))
+        return table
+
+    def cleaned(self) -> "FeatureTable":
+        """Without incomplete rows, and without repeats of an earlier row."""
+        repeats = pd.DataFrame(np.column_stack([self.X, self.y])).duplicated().to_numpy()
+        return self.take(~repeats & ~np.isnan(self.X).any(axis=1))
+
+    def over_windows(self, function: Callable[[Floats], Floats]) -> Floats:
+        """Apply a function to the raw windows, block by block, and give a result for each row."""
+        if self.raw is None:
+            raise DataError(f"{self.origin.name} is a table of features, with no raw signals.")
+        return np.concatenate(list(in_order(function, self.raw())))[self.rows.index]
+
+    def write_arff(self, path: Path, comment: str = "") -> None:
+        """Write the ARFF file and its sidecar. `to_arff` does so whole or not at all."""
+        lines = [SIMULATED if self.origin.simulated else self.origin.citation, comment]
+        comment = "\n".join(filter(None, lines))
+        arff.write(path, self.header, self.X, self.y, relation=self.origin.name, comment=comment)
+        activity = pd.Categorical.from_codes(self.y, self.labels)
+        write_csv(self.rows.assign(activity=activity), sidecar(path))
+
+    def to_arff(self, path: PathLike) -> None:
+        """Write features and class for Weka, and the subjects and times in a CSV beside it."""
+        with staged_file(path, self.origin.paths) as scratch:
+            self.write_arff(scratch)
