@@ -1,0 +1,1 @@
+"""Tables to predictions: splits, folds, workers, the cache, metrics and statistics."""

@@ -1,0 +1,74 @@
+"""Finished tasks on disk, named by all that decides their result."""
+
+import hashlib
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+import numpy as np
+
+from wekahar.bridge import addons, jvm
+from wekahar.errors import WekaharError
+from wekahar.evaluation.folds import Arrays
+from wekahar.files import cache_folder, staged_file
+
+LIBRARIES = ("python-weka-wrapper3", "numpy", "scipy", "scikit-learn", "numba", "torch")
+
+
+def versions() -> dict[str, str]:
+    """Everything outside the data and the options on which a result depends."""
+    packages = sorted((jvm.weka_home() / "packages").glob("*/Description.props"))
+    installed = {f"Weka package {p.parent.name}": key(p.read_bytes())[:12] for p in packages}
+    return addons.versions() | installed | _python_versions()
+
+
+@cache
+def _python_versions() -> dict[str, str]:
+    root, found = Path(__file__).parents[1], {}
+    for name in LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
+    # Feature code needs no place here: a key holds the features' values.
+    patterns = ("bridge/*.py", "header.py", *(f"evaluation/{n}.py" for n in _FOLD_CODE))
+    code = [path.read_bytes() for pattern in patterns for path in sorted(root.glob(pattern))]
+    return found | {"fold code": key(*code)[:12]}
+
+
+_FOLD_CODE = ("folds", "learners", "networks", "plan")
+
+
+def key(*parts: object) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            part = f"{part.dtype}{part.shape}".encode() + part.tobytes()
+        content = part if isinstance(part, bytes) else str(part).encode()
+        total.update(len(content).to_bytes(8) + content)
+    return total.hexdigest()
+
+
+class Cache:
+    """A damaged entry is a miss, and a full disk only loses the entry."""
+
+    def __init__(self) -> None:
+        self.folder = cache_folder("folds")
+
+    def get(self, name: str) -> Arrays | None:
+        with (
+            suppress(Exception),  # Damage can fail in any of the zip and array readers.
+            (self.folder / f"{name}.npz").open("rb") as file,
+            np.load(file, allow_pickle=False) as entry,
+        ):
+            arrays = dict(entry)
+            if arrays.pop("seal") == _seal(name, arrays):
+                return arrays
+        return None
+
+    def put(self, name: str, arrays: Arrays) -> None:
+        with suppress(WekaharError), staged_file(self.folder / f"{name}.npz") as path:
+            np.savez(path, allow_pickle=False, seal=_seal(name, arrays), **arrays)
+
+
+def _seal(name: str, arrays: Arrays) -> str:
+    return key(name, *(part for field in sorted(arrays) for part in (field, arrays[field])))

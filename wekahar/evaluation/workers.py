@@ -1,0 +1,176 @@
+"""Executors for tasks: local worker processes, or a Dask cluster.
+
+The workers are plain subprocesses, so the caller's script is never imported again, and needs no
+`__main__` guard. Each has its own JVM, and waits a while after a run in case another follows.
+"""
+
+import atexit
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import cloudpickle
+
+from wekahar.bridge.jvm import OUT_OF_MEMORY
+from wekahar.errors import WekaError
+from wekahar.evaluation import cache
+from wekahar.evaluation.learners import require_extra
+
+ATTEMPTS = 3
+_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA")
+
+
+@dataclass(frozen=True)
+class Pool:
+    submit: Callable[..., "Future[Any]"]
+    slots: Callable[[], int]  # how many tasks to keep submitted
+
+
+class Worker:
+    def __init__(self, launch: tuple[list[str], dict[str, str], str]) -> None:
+        self.launch = launch
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        # In a session of its own, a worker does not see the terminal's Ctrl-C: the parent ends it.
+        self.process: Any = subprocess.Popen(
+            launch[0],
+            env=launch[1],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            start_new_session=True,
+        )
+
+    def call(self, message: bytes) -> Any:
+        pickle.dump(message, self.process.stdin)
+        self.process.stdin.flush()
+        return pickle.load(self.process.stdout)
+
+    def end(self) -> str:
+        """Stop the process, and return the last that it printed."""
+        self.process.kill()
+        self.process.wait()
+        with suppress(OSError, ValueError), self.log, self.process.stdout, self.process.stdin:
+            self.log.seek(max(0, self.log.seek(0, os.SEEK_END) - 2000))
+            self.last_words = self.log.read().decode(errors="replace").strip()
+        return getattr(self, "last_words", "")
+
+
+_idle: list[Worker] = []
+_lock = threading.Lock()
+
+
+@atexit.register
+def end_idle_workers() -> None:
+    with _lock:
+        while _idle:
+            _idle.pop().end()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
+
+
+class _Crew:
+    """The workers of one run. One that dies is replaced, and only its task starts again."""
+
+    def __init__(self, jobs: int) -> None:
+        share = f"{min(40, 70 / jobs):.1f}"
+        command = [sys.executable, "-P", "-m", "wekahar.evaluation.worker", share]
+        environment = os.environ | {f"{name}_NUM_THREADS": "1" for name in _ONE_THREAD}
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+        self.launch = (command, environment, os.getcwd())
+        self.busy: set[Worker] = set()
+        self.stopped = False
+        if any(worker.launch != self.launch for worker in _idle):
+            end_idle_workers()
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        message, said = cloudpickle.dumps((function, arguments)), ""
+        for _ in range(ATTEMPTS):
+            with _lock:
+                if self.stopped:
+                    break
+                while _idle and _idle[-1].process.poll() is not None:
+                    _idle.pop().end()
+                worker = _idle.pop() if _idle else Worker(self.launch)
+                self.busy.add(worker)
+            try:
+                outcome = worker.call(message)
+            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+                said = worker.end()
+                if "OutOfMemoryError" in said:
+                    return OUT_OF_MEMORY
+            else:
+                with _lock:
+                    self.busy.discard(worker)
+                    _idle.append(worker)
+                return outcome
+        last = said.rpartition("\n")[2] or "killed, perhaps for lack of memory: lower --jobs"
+        return f"its worker stopped {ATTEMPTS} times ({last})."
+
+    def stop(self) -> None:
+        with _lock:
+            self.stopped = True
+            for worker in self.busy:
+                worker.process.kill()
+
+
+@contextmanager
+def local(jobs: int) -> Iterator[Pool]:
+    crew = _Crew(jobs)
+    with ThreadPoolExecutor(jobs) as threads:
+        try:
+            yield Pool(lambda *call: threads.submit(crew.call, *call), lambda: jobs + 1)
+        finally:
+            crew.stop()
+
+
+@contextmanager
+def inline() -> Iterator[Pool]:
+    """In this process, for work that would be over before a worker had started."""
+
+    def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        future.set_result(function(*arguments))
+        return future
+
+    yield Pool(submit, lambda: 1)
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Pool]:
+    """Tasks carry their own arrays, so the workers need wekahar but no shared disk."""
+    require_extra("cluster", "distributed", "--scheduler")
+    from distributed import Client
+
+    try:
+        client = Client(address, timeout=15, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise WekaError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    with client:
+        executor = client.get_executor(pure=False)
+        mine = cache.versions()
+        try:
+            yield Pool(
+                lambda *call: executor.submit(_if_alike, mine, *call),
+                lambda: 2 * sum(client.nthreads().values()) + 2,
+            )
+        finally:
+            executor.shutdown(wait=False)
+
+
+def _if_alike(expected: dict[str, str], function: Callable[..., Any], *arguments: Any) -> Any:
+    """Run a task on a cluster's worker, unless its results would belong to other versions."""
+    found = cache.versions()
+    for name in ("wekahar", "Weka", "scikit-learn", "fold code"):
+        if found[name] != expected[name]:
+            return f"a worker has {name} {found[name]}, not {expected[name]}. Install the same."
+    return function(*arguments)
