@@ -1,0 +1,1 @@
+"""The built-in experiments, and the figures that their papers published."""

@@ -1,0 +1,1 @@
+"""An experiment file to a grid of evaluations to tidy tables."""
