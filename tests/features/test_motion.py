@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from scipy import signal
+
+from wekahar.features.augment import copies
+from wekahar.features.motion import NOISE, motion
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+def noise(samples=128, axes=3):
+    return np.random.default_rng(0).normal(1, 3, (5, axes, samples))
+
+
+def matrix(windows, rate=50.0, axes="xyz"):
+    return np.column_stack(list(motion(windows, rate, axes).values()))
+
+
+def bounce(rate):
+    """Ten seconds of x bouncing at 1.75 Hz, along gravity."""
+    time = (np.arange(10 * rate) + 0.5) / rate
+    windows = np.zeros((1, 3, len(time)))
+    windows[0, 0] = 9.8 + 2 * np.cos(2 * np.pi * 1.75 * time)
+    return windows
+
+
+@pytest.mark.parametrize("rate", [20, 50, 100])
+def test_a_cosine_gives_the_values_worked_out_by_hand_at_any_rate(rate):
+    columns = motion(bounce(rate), rate, "xyz")
+    sizes = {
+        "x_std": np.sqrt(2),
+        "vert_std": np.sqrt(2),
+        "y_std": 0,
+        "x_band_1p5_2hz": np.sqrt(2),
+        "x_jerk_std": np.sqrt(2) * 2 * np.pi * 1.75 * 0.05,
+    }
+    for name, size in sizes.items():
+        assert columns[name] == pytest.approx(np.log(size + NOISE), abs=0.01), name
+    assert columns["x_mean"] == pytest.approx(9.8)
+    assert columns["x_vert_corr"] == pytest.approx(1, abs=0.01)
+
+
+def test_a_mirror_image_differs_only_in_the_signed_mean():
+    left, right = (motion(noise() * [[sign], [1], [1]], 50, "xyz") for sign in (-1, 1))
+    assert [name for name in left if not np.allclose(left[name], right[name])] == ["x_signed_mean"]
+
+
+@pytest.mark.parametrize("rate", [1, 20, 400])
+@pytest.mark.parametrize("samples", [2, 3, 128])
+def test_awkward_windows_give_the_same_names_and_finite_values(samples, rate):
+    windows = noise(samples)
+    windows[0], windows[1] = 0, 9.8
+    windows[2] *= 1e300
+    windows[3] *= 1e-300
+    windows.flags.writeable = False
+    assert list(motion(windows, rate, "xyz")) == list(motion(noise(), 50, "xyz"))
+    assert np.isfinite(matrix(windows, rate)).all()
+
+
+def test_an_absent_axis_is_zeros_without_columns():
+    some = motion(noise()[:, 1:], 50, "yz")
+    full = motion(noise() * [[0], [1], [1]], 50, "xyz")
+    assert list(some) == [name for name in full if "x" not in name.split("_")]
+    assert all(np.array_equal(some[name], full[name]) for name in some)
+
+
+def test_a_window_does_not_depend_on_the_others():
+    np.testing.assert_allclose(matrix(noise()[2:3]), matrix(noise())[2:3], atol=1e-9)
+
+
+def test_the_copy_is_a_three_point_blur():
+    (copy,) = copies(noise())
+    assert copy.shape == noise().shape
+    expected = signal.convolve(noise(), [[[0.25, 0.5, 0.25]]], mode="valid")
+    np.testing.assert_allclose(copy[..., 1:-1], expected)
