@@ -46,6 +46,6 @@ def write(
             "description": comment.replace("\r", " "),
             "relation": slug(relation),
             "attributes": [(name, list(values or ()) or "NUMERIC") for name, values in attributes],
-            "data": map(cells, X, y),
+            "data": (cells(*row) for row in zip(X, y, strict=True)),
         }
         arff.dump(content, file)

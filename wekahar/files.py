@@ -1,6 +1,7 @@
 """Where wekahar keeps things, and writing files whole or not at all."""
 
 import getpass
+import hashlib
 import os
 import shutil
 import tempfile
@@ -35,15 +36,28 @@ def cache_folder(name: str) -> Path:
     return spare / name
 
 
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
     """Refuse a file name that is taken by an input or a folder."""
     target = Path(path)
+    check_folder(target.parent)
     if target.is_dir():
         raise OptionError(f"{target} is a folder. Give a file name for the output.")
     if target.exists() and not target.is_file():
         raise OptionError(f"{target} is not an ordinary file. Give a file name for the output.")
     if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
         raise OptionError(f"{target} is an input of this command. Choose another output.")
+
+
+def check_folder(path: PathLike) -> None:
+    """Refuse, before any work, a folder that outputs could not be written in."""
+    nearest = next(each for each in (Path(path), *Path(path).absolute().parents) if each.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise OptionError(f"cannot write in {path}: {nearest} is not a writable folder.")
 
 
 @contextmanager

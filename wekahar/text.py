@@ -19,7 +19,7 @@ def tidy(text: str) -> str:
 
 def match_key(text: str) -> str:
     """Equal for two spellings of one name: `Walking ` and `walking`, `07` and `7`."""
-    return re.sub(r"^0+(?=\d+$)", "", tidy(text).casefold())
+    return re.sub(r"^0+(?=\d+$)", "", unicodedata.normalize("NFKC", tidy(text)).casefold())
 
 
 def spellings(weights: Mapping[str, int]) -> dict[str, str]:

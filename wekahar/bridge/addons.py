@@ -68,7 +68,7 @@ def _from_debian(name: str) -> Addon | None:
     for path in (cache_folder("addons") / "weka.jar", SYSTEM_JAR):
         if zipfile.is_zipfile(path) and zipfile.Path(path, entry).exists():
             version = zipfile.Path(path, "weka/core/version.txt").read_text().strip()
-            return Addon(name, f"Debian's weka {version}", _loader(path))
+            return Addon(name, f"Debian's weka {version.replace('-', '.')}", _loader(path))
     return None
 
 
@@ -85,14 +85,14 @@ def find(name: str) -> Addon | None:
 
 def require(name: str) -> Addon:
     """The add-on, fetched first if this machine lacks it."""
-    failures = []
+    failures: list[str] = []
     routes = ["apt", "packages"] if shutil.which("apt-get") else ["packages"]
     while not (found := find(name)):
         if not routes:
             raise WekaError(
                 f"Weka's {name} is not installed, and fetching it failed ({'; '.join(failures)}). "
                 f"Download the zip of the Weka package {ADDONS[name][1]} on another machine, "
-                "then run: wekahar setup --package FILE.zip"
+                "then run: wekahar setup FILE.zip"
             )
         try:
             _fetch(routes.pop(0), [name])

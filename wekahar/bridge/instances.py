@@ -85,7 +85,7 @@ class ArffFile:
     """An ARFF file as Weka reads it."""
 
     def __init__(self, text: io.TextIOBase, name: str) -> None:
-        with java_errors(f"Weka cannot read {name}"):
+        with java_errors(f"Weka cannot read {name}", DataError):
             content = java("java.io.StringReader")(text.read())
             self._data = java("weka.core.Instances")(content)
         self._name = name

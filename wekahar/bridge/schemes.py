@@ -45,12 +45,10 @@ def full_name(name: str) -> str:
 
 def create(kind: str, name: str, options: str = "") -> Any:
     """A configured Java object of the class `kind`. Weka refuses options that it does not know."""
-    try:
-        with java_errors(f"Weka refuses '{f'{name} {options}'.strip()}'"):
-            utils = java("weka.core.Utils")
-            return utils.forName(java(kind), full_name(name), utils.splitOptions(options))
-    except WekaError as error:
-        raise OptionError(str(error)) from None
+    scheme = f"{name} {options}".strip()
+    with java_errors(f"Weka refuses '{scheme}'", OptionError):
+        utils = java("weka.core.Utils")
+        return utils.forName(java(kind), full_name(name), utils.splitOptions(options))
 
 
 def serialise(classifier: Any, header: Any) -> bytes:
@@ -64,7 +62,8 @@ def serialise(classifier: Any, header: Any) -> bytes:
 def deserialise(content: bytes) -> Any:
     """The classifier in a model file, if it holds only classes on the allow-list."""
     with java_errors("the Weka model is damaged, or holds a class that is not allowed"):
-        stream = java("java.io.ObjectInputStream")(java("java.io.ByteArrayInputStream")(content))
+        source = java("java.io.ByteArrayInputStream")(content)
+        stream = java("weka.core.SerializationHelper").getObjectInputStream(source)
         stream.setObjectInputFilter(java("java.io.ObjectInputFilter").Config.createFilter(_ALLOWED))
         classifier = stream.readObject()
     if not isinstance(classifier, java("weka.classifiers.Classifier")):

@@ -82,7 +82,7 @@ def _read_path(
             if dataset.name == "uci-har":
                 return uci.read_uci(dataset, sources)
             return read_dataset(dataset, sources)
-        paths = tuple({source.path: None for source in sources}) + ((labels,) if labels else ())
+        paths = (path, labels) if labels else (path,)
         origin = Origin(path.absolute().name, paths=paths)
         arff = [source for source in sources if source.suffix == ".arff"]
         if len(sources) == len(arff) == 1:

@@ -18,7 +18,7 @@ from wekahar.features.table import FeatureTable, describe_rows, sidecar
 from wekahar.header import Floats, Header
 from wekahar.recordings import columns, devices
 from wekahar.recordings.cells import numbers
-from wekahar.recordings.dialect import filled, kind, sniff
+from wekahar.recordings.dialect import filled, kind, sniff, under_header
 from wekahar.recordings.segments import SIMULATED, Names, Origin
 from wekahar.recordings.sources import Source, reading
 from wekahar.text import distinct, match_key, natural, pick, spellings, tidy
@@ -75,7 +75,8 @@ def _assemble(
     y, labels = found[roles.label]
     if labels is None:
         raise DataError(
-            f"the class of {name}, {names[roles.label]}, is numeric. Name a nominal one with --label."
+            f"the class of {name}, {names[roles.label]}, is numeric. "
+            "Name a nominal one with --label."
         )
     if roles.set_aside:
         notice(
@@ -111,7 +112,7 @@ def _labelled(table: FeatureTable, name: str) -> FeatureTable:
 def read_arff(
     source: Source, origin: Origin, named: Mapping[str, str], ignore: Names
 ) -> FeatureTable:
-    text = source.read()
+    text, origin = source.read(), replace(origin, paths=(source.path,))
     file = ArffFile(io.StringIO(text), source.name)
     roles = Roles(source.name, file.names, named, ignore)
     if roles.subject is None and "class" in roles.set_aside:  # WISDM 2019 calls its subject so.
@@ -172,7 +173,9 @@ def _nominal(cells: Sequence[str], blank: Sequence[str]) -> Column:
 def _feature(name: str, cells: Sequence[str], lines: Sequence[int], decimal: str) -> Column:
     values = numbers(cells, decimal)
     odd = [
-        i for i in np.flatnonzero(np.isnan(values)) if cells[i].casefold() not in devices.UNLABELLED
+        i
+        for i in np.flatnonzero(np.isnan(values)).tolist()
+        if cells[i].casefold() not in devices.UNLABELLED
     ]
     if not odd:
         return values, None
@@ -190,7 +193,7 @@ def read_csv(
     source: Source, origin: Origin, named: Mapping[str, str], ignore: Names
 ) -> FeatureTable | None:
     """The table, or None if the file has no column that is plainly a class."""
-    text = source.read()
+    text, origin = source.read(), replace(origin, paths=(source.path,))
     dialect, head = sniff(text, source.name, numbers=1)
     width = Counter(filled(cells) for _, cells in head).most_common(1)[0][0] if head else 0
     first, header = next(((n, cells) for n, cells in head if filled(cells) >= width), (0, []))
@@ -202,7 +205,7 @@ def read_csv(
     timed = [j for j in columns.with_role("time", names) if names[j] in roles.set_aside]
     if not roles.named_label or (timed and len(roles.features) < 7):
         return None  # A clock and a few columns are raw signals under names that we do not know.
-    body = [row for row in dialect.records(text, source.name) if row[0] > first and any(row[1])]
+    body = under_header([row for row in dialect.records(text, source.name) if row[0] > first])
     if not body:
         raise DataError(f"{source.name} has a header but no rows.")
     for line, cells in body:

@@ -40,7 +40,7 @@ def read_uci(dataset: Dataset, sources: list[Source]) -> FeatureTable:
     @cache
     def raw() -> list[Floats]:
         """Read only when a network or another feature set asks for it."""
-        signals = {}
+        signals: dict[str, Floats] = {}
         for place in places:
             with find(place) as files:
                 wanted = [f for f in files if "_acc_" in f.name or "_gyro_" in f.name]

@@ -20,7 +20,7 @@ from wekahar.bridge.estimators import SELECTORS, WekaClassifier
 from wekahar.errors import OptionError, unknown
 from wekahar.header import Floats, Header, Ints
 
-DEFAULT = "Logistic -R 10 -M 100"
+DEFAULT = "Logistic -R 20 -C -M 30"
 NETWORKS = ("FirstNetwork", "RevisedNetwork", "ConvNetwork")
 STUDIED = ("J48", "Logistic", "MultilayerPerceptron", "IBk", "DecisionTable", "NaiveBayes", "SMO")
 ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk", "default": DEFAULT}
@@ -81,18 +81,20 @@ class Learner:
     def seconds(self, rows: int, features: int, classes: int) -> float:
         """A rough training time, for starting the longest tasks first."""
         weights = (features + classes) ** 2 / 2
-        per_row = {
-            "MultilayerPerceptron": (0.4 if self.fast else 6) * (weights + 20),
+        per_row: float | None = {
+            "MultilayerPerceptron": (weights + 400) / 15 if self.fast else 3.5 * (weights + 20),
             "DecisionTable": 0.6 * features**2,
             "SMO": 2 * features * classes**0.5,
             "IBk": features * rows / 2000,
-            "Logistic": features * classes * max(1, features * classes / 100),
+            "Logistic": features * classes * max(1, features * classes / 150) ** 2,
             "J48": 2 * features,
             "NaiveBayes": 0.4 * features,
         }.get(self.name)
+        if str(self) == DEFAULT:
+            return 0.02 + rows * features * classes * 1.5e-7
         if per_row is None:
             return 5 + rows * features * (1e-5 if self.family == "network" else 3e-6)
-        return 0.01 + rows * per_row / 1e6 * (100 if self.options else 1)
+        return rows * per_row / 1e6 + (2 if self.options else 0.01)  # Options can cost anything.
 
 
 def _parameters(options: str) -> dict[str, Any]:

@@ -110,8 +110,8 @@ class Plan:
                 self._notice(f"SMOTE cannot raise a class with one training row: {listing(lone)}.")
         settings = (steps.selector, steps.smote, steps.seed if steps.smote else 0)
         rows, width = len(train), table.X.shape[1]
-        per_value = {"consistency": width * 1e-6, "cfs": max(1e-6, width * 3e-8)}
-        seconds = rows * width * (per_value.get(steps.selector, 0) + steps.smote * rows * 1e-8)
+        per_value = {"consistency": width * 5e-7, "cfs": max(1e-6, width * 3e-8)}
+        seconds = rows * width * (per_value.get(steps.selector, 0) + steps.smote * rows * 1e-9)
         return self._add(
             Task(
                 self._key(table, train, steps, "prepare", settings),

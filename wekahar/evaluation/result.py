@@ -133,7 +133,7 @@ class Evaluation:
         cells = np.vstack([letters, self.confusion.astype(str)])
         widths, lines, start = np.char.str_len(cells).max(axis=0) + 1, [], 0
         while start < len(letters):
-            end = start + np.searchsorted(np.cumsum(widths[start:]), WIDTH - 5, "right")
+            end = start + int(np.searchsorted(np.cumsum(widths[start:]), WIDTH - 5, "right"))
             rows = ["".join(map(str.rjust, row[start:end], widths[start:end])) for row in cells]
             room = WIDTH - len(rows[0])
             ends = [f" | {a} = {printable(b)}" for a, b in zip(letters, self.labels, strict=True)]
@@ -162,4 +162,5 @@ class Evaluation:
         summary = html.escape("\n".join(self._summary()))
         matrix = pd.DataFrame(self.confusion, self.labels, self.labels)
         tables = self.per_class.to_html(float_format="{:.3f}".format) + matrix.to_html()
-        return f'<div class="tex2jax_ignore mathjax_ignore">{opening}<pre>{summary}</pre>{tables}</div>'
+        body = f"{opening}<pre>{summary}</pre>{tables}"
+        return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

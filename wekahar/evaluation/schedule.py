@@ -18,7 +18,7 @@ from wekahar.evaluation import workers
 from wekahar.evaluation.cache import Cache
 from wekahar.evaluation.folds import Arrays
 
-INLINE_SECONDS = 2.5
+INLINE_SECONDS = 2
 
 
 @dataclass(eq=False)

@@ -92,7 +92,7 @@ def describe(segments: Sequence[Segment], starts: Floats, owners: Ints, cut: Cut
     )
 
 
-def too_long(segments: Sequence[Segment], cut: Cut) -> DataError:
+def _too_long(segments: Sequence[Segment], cut: Cut) -> DataError:
     longest = max(segment.duration for segment in segments)
     trimmed = f", after trimming {cut.trim / cut.rate:.3g} s from each end," if cut.trim else ""
     return WindowTooLong(
@@ -113,7 +113,7 @@ def _gather(
         )
     parts = list(in_order(lambda b: (recipe.compute(b.windows), b.starts, b.segments), blocks))
     if not parts:
-        raise too_long(segments, cut)
+        raise _too_long(segments, cut)
     X, starts, owners = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
     return X, starts, owners
 

@@ -126,7 +126,8 @@ class FeatureTable:
         """Apply a function to the raw windows, block by block, and give a result for each row."""
         if self.raw is None:
             raise DataError(f"{self.origin.name} is a table of features, with no raw signals.")
-        return np.concatenate(list(in_order(function, self.raw())))[self.rows.index]
+        results = np.concatenate(list(in_order(function, self.raw())))
+        return np.take(results, np.array(self.rows.index, np.int64), axis=0)
 
     def write_arff(self, path: Path, comment: str = "") -> None:
         """Write the ARFF file and its sidecar. `to_arff` does so whole or not at all."""

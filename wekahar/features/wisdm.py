@@ -30,7 +30,7 @@ def wisdm112(windows: Floats, rate: float, axes: str) -> dict[str, Floats]:
 def _quantile(ordered: Floats, share: float) -> Floats:
     position = share * (ordered.shape[-1] - 1)
     low, high = ordered[..., int(position)], ordered[..., int(np.ceil(position))]
-    return low + (high - low) * (position % 1)
+    return np.asarray(low + (high - low) * (position % 1))
 
 
 def _peaks(values: Floats) -> Floats:

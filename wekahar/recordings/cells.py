@@ -18,10 +18,11 @@ from wekahar.text import NUMBER
 
 def numbers(cells: Any, decimal: str = ".") -> Floats:
     """Text cells as numbers, however a spreadsheet spelt them. Anything else is NaN."""
-    cells = pa.array(cells, pa.string())
+    cells = pc.utf8_rtrim(pa.array(cells, pa.string()), ";")
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
     cells = pc.replace_substring_regex(cells, r"^\((.+)\)$|^(.+)-$", r"-\1\2")
+    cells = pc.replace_substring_regex(cells, r"[ '’](\d{3})\b", r"\1")
     group = "." if decimal == "," else ","
     marked = pc.filter(cells, pc.match_substring(cells, group))
     grouped = rf"^-?[1-9]\d{{0,2}}(\{group}\d{{3}})+(\{decimal}\d+)?$"

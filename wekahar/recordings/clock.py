@@ -31,16 +31,23 @@ def is_epoch(seconds: float) -> bool:
     return EPOCH_SECONDS[0] < seconds < EPOCH_SECONDS[1]
 
 
-def guess_unit(ticks: Floats) -> str | None:
-    """The one unit that gives a plausible sampling rate, if there is just one."""
+def unit(ticks: Floats, stated: str | None, given: str | None, name: str) -> str | None:
+    """The header's unit, else the option's, else the only one that gives a plausible rate."""
+    ticks = ticks[np.isfinite(ticks)]
     ticks = ticks[ticks > 0] if np.count_nonzero(ticks > 0) > 2 else ticks
-    period = step(ticks)[1]
-    scales = {unit: scale for unit, scale in TO_SECONDS.items() if unit != "min"}
-    low, high = PLAUSIBLE_HZ
-    fits = [unit for unit, scale in scales.items() if low <= 1 / (period * scale) <= high]
+    period, (low, high) = step(ticks)[1], PLAUSIBLE_HZ
+    rates = {unit: 1 / (period * scale) for unit, scale in TO_SECONDS.items()}
+    fits = [unit for unit, rate in rates.items() if low <= rate <= high and unit != "min"]
+    if stated and fits and not low / 2 < rates[stated] < 3 * high:
+        if given:
+            return given
+        raise DataError(
+            f"{name} says that its time is in {stated}, which gives {rates[stated]:.3g} Hz. "
+            f"If it is in {fits[0]}, pass --time-unit {fits[0]}."
+        )
     if len(fits) > 1:
-        fits = [unit for unit in fits if is_epoch(ticks[0] * scales[unit])]
-    return fits[0] if len(fits) == 1 else None
+        fits = [unit for unit in fits if is_epoch(ticks[0] * TO_SECONDS[unit])]
+    return stated or given or (fits[0] if len(fits) == 1 else None)
 
 
 def line_fit(index: Any, times: Floats) -> tuple[Floats, float]:
@@ -100,7 +107,7 @@ def stretches(rows: Floats, name: str, source_rate: float | None, log: Log) -> I
         log.repair("the rows run newest first, and were reversed", rows[-1][:1])
         rows, steps = rows[:, ::-1], -steps[::-1]
     tick, period = step(rows[0])
-    coarse = np.count_nonzero(steps == 0) > len(steps) / 4
+    coarse = bool(np.count_nonzero(steps == 0) > len(steps) / 4)
     useless = coarse and tick > GAP * 1.01
     if useless:
         if not source_rate:

@@ -11,7 +11,7 @@ from wekahar.recordings import devices
 from wekahar.text import match_key
 
 ROLES = ("time", "x", "y", "z", "subject", "activity")
-_GLUED = r"(?:linear|lin|user|total|body)?(?:a|acc|accl|accel|acceleration|accelerometer)|gf|axis"
+_GLUED = r"(?:linear|lin|user|total|body)?(?:a|acc|accl|accel|acceleration|accelerometer)|g ?f|axis"
 _AXIS = re.compile(rf"\b({_GLUED})?([xyz])({_GLUED})?\b")
 
 
@@ -22,13 +22,15 @@ def words(name: str) -> str:
 
 
 def unit_in(name: str, units: Mapping[str, str]) -> str | None:
-    """The unit that a column's name or its units row gives."""
+    """The last unit in a column's name and its units row."""
     name = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", name))
     name = re.sub(r"/\s*\(?", "/", name.lower()).replace("^", "").replace("**", "")
-    for unit, spelling in units.items():
-        if re.search(rf"(?<![^\W_])(?<!/)({spelling})(?![^\W_]|/)", name):
-            return unit
-    return None
+    places = {
+        found.start(): unit
+        for unit, spelling in units.items()
+        for found in re.finditer(rf"(?<![^\W_])(?<!/)({spelling})(?![^\W_]|/)", name)
+    }
+    return places[max(places)] if places else None
 
 
 @dataclass(frozen=True)

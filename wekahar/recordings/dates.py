@@ -27,10 +27,11 @@ class MonthFirst(Exception):
 
 
 class Dates:
-    """Reads one file's dates. With no `order` ("dmy" or "mdy"), it tries the day first."""
+    """Reads one file's dates. With no `order` ("dmy" or "mdy"), `month_first` is only a try."""
 
-    def __init__(self, name: str, order: str | None) -> None:
-        self.name, self.order = name, order
+    def __init__(self, name: str, order: str | None, month_first: bool = False) -> None:
+        self.name, self.sure = name, order is not None
+        self.month_first = order == "mdy" or month_first
         self.zoned = False
         self.has_days = False
         self._unsure: set[str] = set()
@@ -69,27 +70,33 @@ class Dates:
             return 0
         if found := re.fullmatch(r"(\d\d?)([/-])(\d\d?)\2\d{2,4}", text):
             first, second = int(found[1]), int(found[3])
-            if second > 12 and self.order is None:
+            if second > 12 and not (self.sure or self.month_first):
                 raise MonthFirst
-            if first > 12 and self.order is None:
-                self.order = "dmy"
-            if max(first, second) > 12 and (first > 12) != (self.order == "dmy"):
-                raise DataError(f"{self.name} has the date {text}, which is not {self.order}.")
+            if (first if self.month_first else second) > 12:
+                order = "month" if self.month_first else "day"
+                raise DataError(f"{self.name} has the date {text}, which is not {order} first.")
+            self.sure |= max(first, second) > 12
             if first != second:
                 self._unsure.add(text)
-        day_first = not re.match(r"\d{4}", text) and (self.order != "mdy" or "." in text)
+        day_first = not re.match(r"\d{4}", text) and (not self.month_first or "." in text)
         try:
             day = parser.parse(text, dayfirst=day_first).date()
         except (ValueError, OverflowError):
             return np.nan
         self.has_days = True
-        return (day - date(1970, 1, 1)).days
+        return float((day - date(1970, 1, 1)).days)
 
     def doubt(self) -> DataError | None:
         """The error to raise if the order of day and month matters, and the file does not tell."""
-        if self.order or not self._unsure:
+        if self.sure or not self._unsure:
             return None
         return DataError(
             f"{self.name} has the date {min(self._unsure)}, which could be day first or month "
             "first. Pass --date-order dmy or --date-order mdy."
         )
+
+    def settle(self, seconds: Floats) -> None:
+        """Accept an unsure order only within one day, or where the signal runs over midnight."""
+        leaps = np.abs(np.diff(seconds))[np.diff(seconds // DAY) != 0]
+        if (doubt := self.doubt()) and (leaps > DAY / 24).any():
+            raise doubt if self.month_first else MonthFirst

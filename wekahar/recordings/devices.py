@@ -37,7 +37,7 @@ TIME = (
 # What is left of an axis's name once its letter is taken out.
 ACCELERATION = r"acc|^a$|\bg ?f(orce)?\b|beschleunigung"
 WITHOUT_GRAVITY = r"linear|\blin ?acc|\buser ?acc|\bbody ?acc|without g"
-PREFERRED = r"total|\bgf\b|\bwr\b|wide range"
+PREFERRED = r"total|\bg ?f\b|\bwr\b|wide range"
 COUNTS = r"\buncal\b|no units|\bcounts?\b|\blsb\b|\badc\b"
 OTHER_SENSORS = (
     r"gyr|\bmag|compass|\brot|orient|attitude|quat|euler|angle|angular|\bgrav|\bpos\b|position"

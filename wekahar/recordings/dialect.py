@@ -16,8 +16,8 @@ _NUMBER = re.compile(NUMBER)
 
 
 def is_number(cell: str) -> bool:
-    plain = unicodedata.normalize("NFKC", cell).strip(" \t()-−").replace(",", ".")
-    return bool(_NUMBER.fullmatch(plain))
+    plain = unicodedata.normalize("NFKC", cell).strip(" \t()-−;").replace(",", ".")
+    return bool(_NUMBER.fullmatch(re.sub(r"[ '’.](?=\d{3}\b)", "", plain)))
 
 
 def kind(cell: str) -> str:
@@ -90,6 +90,13 @@ def sniff(block: str, name: str, numbers: int = 3) -> tuple[Dialect, list[tuple[
 
 def _near(score: tuple[int, int], best: tuple[int, int]) -> bool:
     return score[0] > best[0] * 0.7 if best[0] else score == best
+
+
+def under_header(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """The rows that hold anything, less a row of units at their top."""
+    rows = [row for row in rows if any(row[1])]
+    worded = [all(kind(cell) == "t" and cell != "?" for cell in cells) for _, cells in rows[:2]]
+    return rows[1:] if worded == [True, False] else rows
 
 
 def filled(cells: list[str]) -> int:

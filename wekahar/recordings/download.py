@@ -1,6 +1,5 @@
 """Fetching a public data set once, and checking it before each use."""
 
-import hashlib
 import json
 import os
 import re
@@ -9,22 +8,17 @@ import tempfile
 from pathlib import Path
 
 from wekahar.errors import DataError, notice
-from wekahar.files import cache_folder, staged
+from wekahar.files import cache_folder, digest, staged
 from wekahar.recordings.datasets import Dataset
 from wekahar.recordings.sources import find, reading
 
 MANIFEST = ".sha256.json"
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def _intact(folder: Path) -> bool:
     try:
         digests = json.loads((folder / MANIFEST).read_bytes())
-        return bool(digests) and all(_digest(folder / n) == d for n, d in digests.items())
+        return bool(digests) and all(digest(folder / n) == d for n, d in digests.items())
     except (OSError, ValueError):
         return False
 
@@ -65,5 +59,5 @@ def _unpack(dataset: Dataset, archive: Path, folder: Path) -> None:
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
             with reading(archive.name), source.open() as packed, (stage / name).open("wb") as file:
                 shutil.copyfileobj(packed, file)
-            digests[name] = _digest(stage / name)
+            digests[name] = digest(stage / name)
         (stage / MANIFEST).write_text(json.dumps(digests))

@@ -63,13 +63,14 @@ def read_sources(
                 raise
             return "it" + str(error).removeprefix(source.name).removesuffix(".")
 
-    segments, files, notes = [], [], []
+    segments, files, notes, paths = [], [], [], dict.fromkeys(origin.paths)
     for source, outcome in zip(sources, in_order(read_one, sources), strict=True):
         if isinstance(outcome, str):
             notes.append(Note(source.name, "ignored", outcome, np.empty(0, np.int64)))
         else:
             segments += outcome[0]
             files.append(outcome[1])
+            paths[source.path] = None
             notes += outcome[2].notes()
     if not files:
         reasons = "; ".join(f"{note.file}: {note.reason}" for note in notes[:3])
@@ -79,7 +80,8 @@ def read_sources(
         notice("took " + listing(f"'{old}' as '{new}'" for old, new in respelt.items()) + ".")
     _check_together(segments, files, options)
     _announce(notes, files)
-    return Recordings(replace(origin, gravity=files[0].gravity), segments, spool, files, notes)
+    origin = replace(origin, gravity=files[0].gravity, paths=tuple(paths))
+    return Recordings(origin, segments, spool, files, notes)
 
 
 def _check_together(segments: list[Segment], files: list[FileInfo], options: Options) -> None:

@@ -12,7 +12,7 @@ from wekahar.header import Floats
 from wekahar.recordings import columns, devices
 from wekahar.recordings.cells import numbers
 from wekahar.recordings.dates import DAY, Dates, MonthFirst
-from wekahar.recordings.dialect import kind, sniff
+from wekahar.recordings.dialect import kind, sniff, under_header
 from wekahar.recordings.sources import file_source
 from wekahar.text import match_key, tidy
 
@@ -108,7 +108,7 @@ def read_intervals(path: Path, date_order: str | None) -> Intervals:
             break
     else:
         raise DataError(f"{source.name} needs the columns start, end and activity.")
-    body = [(line, cells + [""] * len(header)) for line, cells in records]
+    body = [(line, cells + [""] * len(header)) for line, cells in under_header(list(records))]
     if not body:
         raise DataError(f"{source.name} has a header but no intervals.")
     stamps = pa.array([cells[roles[role]] for _, cells in body for role in ("start", "end")])
@@ -116,7 +116,7 @@ def read_intervals(path: Path, date_order: str | None) -> Intervals:
     try:
         times = dates.seconds(stamps) if dates else numbers(stamps, ",."[dialect.separator == ","])
     except MonthFirst:
-        dates = Dates(source.name, "mdy")
+        dates = Dates(source.name, date_order, month_first=True)
         times = dates.seconds(stamps)
     rows = []
     for (line, cells), (start, end) in zip(body, times.reshape(-1, 2), strict=True):

@@ -73,7 +73,8 @@ def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layo
         stack = [cells, *(row for _, row in below if filled(row) > 1)]
         found = columns.sensors(_stacked(stack))
         if index and found and found[0].repeated:  # A row of groups above: x, y, z, x, y, z.
-            stack.insert(0, list(accumulate(rows[index - 1][1], lambda left, own: own or left)))
+            groups = accumulate(rows[index - 1][1], lambda left, own: own or left, initial="")
+            stack.insert(0, list(groups)[1:])
         data = rows[index + 1 + len(below) :]
         names = _stacked(stack) if found or "x" in named else cells
         first = data[0][0] if data else line + len(below) + 1
@@ -163,8 +164,9 @@ def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
     if layout is None:
         widest = max((cells for _, cells in rows[:15]), key=filled)
         raise NotARecording(
-            f"{name} has no accelerometer columns. Its columns are: {listing(filter(None, widest))}. "
-            "If three of them are x, y and z, name them: --columns time=T,x=A,y=B,z=C."
+            f"{name} has no accelerometer columns, only {listing(filter(None, widest))}. If three "
+            "are x, y and z, name them: --columns time=T,x=A,y=B,z=C. If it is a table of "
+            "features, name its class with --label."
         )
     if not layout.rows:
         raise NotARecording(f"{name} has a header but no samples.")

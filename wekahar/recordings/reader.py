@@ -55,7 +55,9 @@ class Names:
         encoded = cells.dictionary_encode()
         indices = encoded.indices.to_numpy()
         pairs = zip(encoded.dictionary.to_pylist(), np.bincount(indices), strict=True)
-        return np.array([self.code(*pair) for pair in pairs], np.int64)[indices]
+        return np.take(
+            np.array([self.code(*pair) for pair in pairs], np.int64), np.asarray(indices)
+        )
 
     def __getitem__(self, code: int) -> str:
         return max(self._spellings[code], key=self._spellings[code].__getitem__)
@@ -64,7 +66,13 @@ class Names:
 class FileReader:
     """Reads one file. Its records wait in a spool until the clock and the units are known."""
 
-    def __init__(self, source: Source, options: Options, from_path: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        source: Source,
+        options: Options,
+        from_path: Mapping[str, str],
+        month_first: bool = False,
+    ) -> None:
         self.name, self.options, self.from_path = source.name, options, from_path
         self.log = Log(self.name)
         self.names = {role: Names() for role in ("subject", "stream", "activity")}
@@ -76,7 +84,7 @@ class FileReader:
             self.layout = layout = detect(first, self.name, options.columns)
             for role in from_path:
                 layout.roles.pop(role, None)
-            self.dates = Dates(self.name, options.date_order) if layout.dated else None
+            self.dates = Dates(self.name, options.date_order, month_first) if layout.dated else None
             splitter, line = Splitter(layout, self.name, self.log), layout.first_line
             for block in chain([first.split("\n", line - 1)[-1]], blocks):
                 found, lines, count = splitter.split(block, line)
@@ -108,13 +116,11 @@ class FileReader:
         layout, options = self.layout, self.options
         if self.dates:
             return 1.0
-        unit = layout.time_unit or options.time_unit
-        if "time" in layout.roles and not unit:
+        if "time" in layout.roles:
             longest = max(self.streams.values(), key=lambda pieces: sum(n for _, n in pieces))
             ticks = self.scratch.get(longest[:2], 1)[TIME]
-            unit = clock.guess_unit(ticks[np.isfinite(ticks)])
-        if "time" in layout.roles and unit:
-            return devices.TO_SECONDS[unit]
+            if unit := clock.unit(ticks, layout.time_unit, options.time_unit, self.name):
+                return devices.TO_SECONDS[unit]
         if layout.rate or options.source_rate:
             if "time" in layout.roles and layout.names[0] == "1" and len(layout.names) == 4:
                 self.log.choose("the first column is no clock, and was left out", [1])
@@ -149,11 +155,17 @@ class FileReader:
         for reason, bad in faults.items():
             self.log.skip(reason, rows[LINE][bad & keep])
             keep &= ~bad
+        timeless = np.isnan(rows[TIME]) & ~np.isnan(rows[1])
+        if np.count_nonzero(timeless) > max(10, len(timeless) / 5):
+            raise DataError(
+                f"{self.name}, line {rows[LINE][timeless][0]:.0f}: this and many other times "
+                "cannot be read. Write them as plain numbers, or like 2026-03-04 09:30:00.020."
+            )
         rows = rows if keep.all() else rows[:, keep]
         if self.dates and not self.dates.has_days:  # Times of day wrap at midnight.
             rows[TIME, 1:] += DAY * np.cumsum(np.diff(rows[TIME]) < clock.GAP - DAY)
-        if self.dates and (doubt := self.dates.doubt()) and np.ptp(rows[TIME]) > DAY:
-            raise doubt
+        if self.dates and self.dates.doubt():
+            self.dates.settle(rows[TIME])
         return rows
 
     def _label(self, parts: list[Floats], subject: str, line: Timeline, origin: float) -> str:
@@ -242,6 +254,8 @@ class FileReader:
             rows = self._clean(self.scratch.get(pieces, 6), tick)
             if not who and any(other for other, _ in self.streams):
                 self.log.skip("the subject is missing", rows[LINE])
+            elif rows.shape[1] == 1 and len(self.streams) > 1:
+                self.log.skip(f"the only record of '{subject or stream}'", rows[LINE])
             elif len(stream) > 1 and search(devices.OTHER_SENSORS, words(stream)):
                 self.log.skip(f"from another sensor ({stream})", rows[LINE])
             elif rows.shape[1]:
@@ -280,6 +294,7 @@ def read_file(
 ) -> tuple[list[Segment], FileInfo, Log]:
     try:
         reader = FileReader(source, options, from_path)
+        return *reader.segments(spool), reader.log
     except MonthFirst:
-        reader = FileReader(source, replace(options, date_order="mdy"), from_path)
-    return *reader.segments(spool), reader.log
+        reader = FileReader(source, options, from_path, month_first=True)
+        return *reader.segments(spool), reader.log

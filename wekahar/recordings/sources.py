@@ -9,7 +9,7 @@ import tarfile
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -48,7 +48,7 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
 
-    def blocks(self) -> Iterator[str]:
+    def blocks(self) -> Generator[str, None, None]:
         """The text in pieces of whole lines, each line ending in a plain line feed."""
         with reading(self.name), ExitStack() as stack:
             packed: Any = stack.enter_context(self.open())
@@ -158,7 +158,7 @@ def file_source(path: Path, name: str = "") -> Source:
     if not path.is_file():
         raise DataError(f"there is no file {path}. Check the path.")
     shown = os.fsencode(name or path.name).decode(errors="replace")
-    return Source(shown, path, partial(open, path, "rb"))
+    return Source(shown, path, lambda: path.open("rb"))
 
 
 @contextmanager

@@ -41,7 +41,9 @@ def _paper(design: Design, dataset: str) -> pd.DataFrame:
     name, columns = design.settings.paper_figures, list(COLUMNS["paper"])
     if name is None:
         return pd.DataFrame(columns=columns)
-    path = Path(name) if Path(name).is_file() else BUILT_IN / name
+    path = (
+        Path(name) if design.path.parent != BUILT_IN and Path(name).is_file() else BUILT_IN / name
+    )
     with reading(name):
         frame = files.read_csv(path)
     try:
@@ -62,8 +64,9 @@ def execute(design: Design, data: Data | None = None, *, for_arff: bool = False)
     started, settings = time.perf_counter(), design.settings
     plan = Plan(Resources(settings.jobs, settings.scheduler, not settings.no_cache))
     cells = design.cells()
+    whole = data is None  # Data from the caller may be any part of a data set.
     data = read(settings.data if data is None else data, **settings.model_dump(include=_READ_KEYS))
-    paper = _paper(design, data.origin.dataset)
+    paper = _paper(design, data.origin.dataset if whole else "")
     planner = Planner(data, settings, plan)
     design.cells(scenarios=max(len(planner.expand(cell)) for cell in cells))
     expanded = dict.fromkeys(each for cell in cells for each in planner.expand(cell))

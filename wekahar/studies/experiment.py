@@ -164,7 +164,7 @@ class Design:
         return self.path.stem
 
     def cells(self, scenarios: int = 1) -> list[Cell]:
-        """Each cell once. One with `scenario = "each"` counts `scenarios` times toward the limit."""
+        """Each cell once. Toward the limit, `scenario = "each"` counts `scenarios` times."""
         grids = list(self._grids())
         size = sum(
             math.prod(map(len, grid.values()))
@@ -225,7 +225,7 @@ def load(experiment: PathLike, overrides: Mapping[str, Any]) -> Design:
     settings = _validated(content, path.name)
     for key in ("data", "intervals", "scenarios", "paper_figures"):
         value = getattr(settings, key)
-        if isinstance(value, str) and (path.parent / value).exists():
+        if isinstance(value, str) and path.parent != BUILT_IN and (path.parent / value).exists():
             setattr(settings, key, str(path.parent / value))
     plain = {k: str(v) if isinstance(v, Path) else v for k, v in overrides.items() if v is not None}
     given = _validated(plain, "the options")
