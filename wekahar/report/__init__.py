@@ -1,0 +1,1 @@
+"""Tidy tables to the terminal, HTML, LaTeX and figures."""

@@ -1,0 +1,206 @@
+"""What was read, repaired and skipped."""
+
+import io
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from rich.console import Console
+from rich.text import Text
+
+from wekahar.data import Data, read
+from wekahar.errors import listing
+from wekahar.features.table import FeatureTable
+from wekahar.files import PathLike, staged_file
+from wekahar.header import Ints
+from wekahar.recordings.segments import SIMULATED, Recordings
+from wekahar.report import page
+from wekahar.report.table import Table, duration
+from wekahar.text import printable
+
+MOST_RANGES = 12
+
+
+def ranges(lines: Ints) -> list[str]:
+    """Line numbers, with runs joined: 3, 7-9."""
+    lines = np.unique(lines)
+    breaks = np.flatnonzero(np.diff(lines) > 1)
+    pairs = (
+        zip(lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, -1]], strict=True)
+        if len(lines)
+        else ()
+    )
+    return [str(first) if first == last else f"{first}-{last}" for first, last in pairs]
+
+
+@dataclass(repr=False)
+class Inspection:
+    data: Data
+
+    @cached_property
+    def _segments(self) -> pd.DataFrame:
+        assert isinstance(self.data, Recordings)
+        rows = [
+            (s.subject, s.activity, s.samples, s.duration + np.nan_to_num(1 / s.rate), s.rate)
+            for s in self.data.segments
+        ]
+        return pd.DataFrame(rows, columns=["subject", "activity", "samples", "seconds", "rate"])
+
+    def to_dict(self) -> dict[str, Any]:
+        data, origin = self.data, self.data.origin
+        common = {"data": origin.name, "simulated": SIMULATED if origin.simulated else False}
+        if isinstance(data, FeatureTable):
+            return common | {
+                "windows": len(data),
+                "features": len(data.features),
+                "subjects": data.subject_names,
+                "activities": list(data.labels),
+                "missing_values": int(np.isnan(data.X).sum()),
+            }
+        total = sum(data.load(segment)[1].sum(axis=1) for segment in data.segments)
+        counts: Counter[str] = Counter()
+        for note in data.notes:
+            counts[note.action] += len(note.lines)
+        return common | {
+            "samples": data.samples,
+            "labelled_samples": sum(segment.samples for segment in data.labelled),
+            "subjects": data.subjects,
+            "activities": data.activities,
+            "rate_hz": data.rate,
+            "segments": len(data.labelled or data.segments),
+            "seconds": round(float(self._segments["seconds"].sum()), 2),
+            "skipped": counts["skipped"],
+            "repaired": counts["repaired"],
+            "gravity": origin.gravity,
+            "mean": (np.asarray(total) / data.samples).round(6).tolist(),
+            "files": [vars(file) for file in data.files],
+            "notes": [vars(note) | {"lines": ranges(note.lines)} for note in data.notes],
+        }
+
+    def _facts(self) -> list[str]:
+        found = self.to_dict()
+        facts = [
+            f"{len(found[key])} {key}: {listing(found[key])}" if found[key] else f"No {key} named."
+            for key in ("subjects", "activities")
+        ]
+        if "windows" in found:
+            size = (
+                "{windows:,} rows of {features:,} features, with {missing_values:,} values missing"
+            )
+            return [size.format(**found), *facts]
+        return [
+            f"{found['samples']:,} samples in {found['segments']:,} segments, "
+            f"lasting {duration(found['seconds'])}; {found['labelled_samples']:,} are labelled",
+            *facts,
+            f"Working rate: {found['rate_hz']:g} Hz",
+            "Mean of x, y, z: {:.2f}, {:.2f}, {:.2f} m/s², ".format(*found["mean"])
+            + ("with gravity" if found["gravity"] else "with gravity removed"),
+            f"Records skipped: {found['skipped']:,}; repaired: {found['repaired']:,}",
+        ]
+
+    def _shares(self, key: str, order: list[str]) -> Table:
+        other, rows = "subject" if key == "activity" else "activity", []
+        groups = dict(list(self._segments.groupby(key)))
+        for name in [*order, *[""] * ("" in groups)]:
+            own = groups[name]
+            rates = own["rate"][own["samples"] >= min(own["samples"].max(), 20)]
+            spread = "–".join(dict.fromkeys(f"{rate:.3g}" for rate in (rates.min(), rates.max())))
+            counts = [len(set(own[other]) - {""}), len(own), own["samples"].sum()]
+            rows.append(
+                [
+                    name or "(none)",
+                    *map("{:,}".format, counts),
+                    duration(own["seconds"].sum()),
+                    spread,
+                ]
+            )
+        others = "Subjects" if key == "activity" else "Activities"
+        header = [key.capitalize(), others, "Segments", "Samples", "Duration", "Rate (Hz)"]
+        return Table(key, f"By {key}", header, rows)
+
+    def tables(self) -> list[Table]:
+        data = self.data
+        if isinstance(data, FeatureTable):
+            counts = np.bincount(data.y, minlength=len(data.labels))
+            rows = [[label, f"{count:,}"] for label, count in zip(data.labels, counts, strict=True)]
+            return [Table("activity", "By activity", ["Activity", "Rows"], rows)]
+        kinds = Counter(
+            (f.device, f.columns, f"{f.units}, from {f.units_from}") for f in data.files
+        )
+        layouts = [[*kind, str(count)] for kind, count in kinds.items()]
+        notes = [
+            [
+                n.file,
+                f"{n.action}: {n.reason}",
+                listing(ranges(n.lines), MOST_RANGES),
+                f"{len(n.lines):,}",
+            ]
+            for n in data.notes
+        ]
+        cut = any(len(ranges(note.lines)) > MOST_RANGES for note in data.notes)
+        tables = [
+            Table("files", "Files", ["Layout", "Columns of x, y, z", "Units", "Files"], layouts, 3),
+            self._shares("activity", data.activities),
+            self._shares("subject", data.subjects),
+            Table(
+                "notes",
+                "Gaps, repairs and skips",
+                ["File", "What", "Lines", "Count"],
+                notes,
+                3,
+                "--json lists every line." * cut,
+            ),
+        ]
+        return [table for table in tables if table.rows and table.rows[0][0] != "(none)"]
+
+    def show(self, console: Console) -> None:
+        origin = self.data.origin
+        console.print(Text(printable(origin.name), "bold"))
+        for line in filter(None, [*self._facts(), origin.citation, SIMULATED * origin.simulated]):
+            console.print(Text(printable(line)))
+        for table in self.tables():
+            table.show(console)
+
+    def __repr__(self) -> str:
+        text = io.StringIO()
+        self.show(Console(file=text, width=80, force_jupyter=False))
+        return text.getvalue().rstrip()
+
+    def _page(self, images: list[tuple[str, str]], whole: bool) -> str:
+        origin = self.data.origin
+        sections = [page.Section("Pictures", images=images), page.Section("Counts", self.tables())]
+        return page.render(
+            origin.name,
+            sections,
+            warning=SIMULATED * origin.simulated,
+            lead=origin.citation,
+            answers=self._facts(),
+            whole=whole,
+        )
+
+    def _repr_html_(self) -> str:
+        return self._page([], whole=False)
+
+    def to_html(
+        self,
+        path: PathLike,
+        *,
+        window: str | int | None = None,
+        overlap: float | None = None,
+        trim: str | int | None = None,
+        rate: float | None = None,
+    ) -> None:
+        """Draw the windows of each activity and subject, and the signals, on one page."""
+        from wekahar.report.signals import images  # matplotlib is slow to import.
+
+        cutting = {"window": window, "overlap": overlap, "trim": trim, "rate": rate}
+        with staged_file(path, self.data.origin.paths) as scratch:
+            scratch.write_text(self._page(images(self.data, cutting), whole=True), "utf-8")
+
+
+def inspect(data: PathLike | Data) -> Inspection:
+    """Describe data. Print the result, or call its `to_dict` or `to_html`."""
+    return Inspection(read(data))
