@@ -16,9 +16,11 @@ _HOMES = {
     "WekaSelector": "bridge.estimators",
     "WekaSMOTE": "bridge.estimators",
     "WekaharError": "errors",
+    "draw_timeline": "report.timeline",
     "evaluate": "evaluation.evaluate",
     "explorer": "bridge.explorer",
     "export_folds": "evaluation.evaluate",
+    "export_model": "labelling",
     "extract": "features.extract",
     "inspect": "report.inspection",
     "load_model": "model",
@@ -26,6 +28,7 @@ _HOMES = {
     "predict": "labelling",
     "read": "data",
     "run": "report.study",
+    "scenario_table": "features.scenarios",
     "setup": "bridge.addons",
     "train": "model",
 }
@@ -42,7 +45,9 @@ if TYPE_CHECKING:
     from wekahar.evaluation.evaluate import evaluate as evaluate
     from wekahar.evaluation.evaluate import export_folds as export_folds
     from wekahar.features.extract import extract as extract
+    from wekahar.features.scenarios import scenario_table as scenario_table
     from wekahar.features.table import FeatureTable as FeatureTable
+    from wekahar.labelling import export_model as export_model
     from wekahar.labelling import predict as predict
     from wekahar.model import Model as Model
     from wekahar.model import load_model as load_model
@@ -51,6 +56,7 @@ if TYPE_CHECKING:
     from wekahar.report.inspection import inspect as inspect
     from wekahar.report.study import load_study as load_study
     from wekahar.report.study import run as run
+    from wekahar.report.timeline import draw_timeline as draw_timeline
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,39 @@
+"""The command line: arguments in, a call, output out."""
+
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+from wekahar.errors import WekaharError
+from wekahar.text import printable
+
+
+class Stopped(BaseException):
+    """A signal asked the command to end."""
+
+
+def _stop(number: int, frame: object) -> NoReturn:
+    raise Stopped(number)
+
+
+def main() -> NoReturn:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _stop)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        from wekahar.cli.commands import app
+
+        app(prog_name="wekahar")
+    except Stopped as stop:
+        print(
+            "\nStopped. Finished folds are kept: run again to go on.", file=sys.stderr, flush=True
+        )
+        os._exit(128 + stop.args[0])  # Without waiting for threads that are deep in a file.
+    except (WekaharError, OSError) as error:
+        sys.exit(f"error: {printable(str(error))}")
+    except MemoryError:
+        sys.exit("error: out of memory. Lower --overlap or --rate, or use fewer subjects.")
+    sys.exit()
