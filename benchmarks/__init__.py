@@ -1,0 +1,1 @@
+"""wekahar beside its alternatives, in one run. See docs/benchmarks.md."""

@@ -1,0 +1,27 @@
+"""make bench [ARGS="grid reading"]: time wekahar beside its alternatives, and check the answers."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks import arrays, commands, grid, network
+
+SECTIONS = {
+    "grid": grid.against_a_script,
+    "network": network.speed,
+    "features": arrays.against_tsfel,
+    "reading": arrays.against_pandas,
+    "scale": commands.scale,
+    "commands": commands.each,
+}
+ON_REQUEST = {"agreement": network.agreement, "labelling": commands.labelling}
+
+chosen = sys.argv[1:] or list(SECTIONS)
+if not set(chosen) <= (SECTIONS | ON_REQUEST).keys():
+    sys.exit(f"Choose from: {' '.join(SECTIONS | ON_REQUEST)}")
+print(f"{os.cpu_count()} cores. Inputs are simulated unless a public data set is named.")
+for name in chosen:
+    print(f"\n{name}", flush=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        (SECTIONS | ON_REQUEST)[name](Path(scratch))

@@ -1,0 +1,50 @@
+"""Installed outside the checkout, wekahar still has its experiments and its report."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import python
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("route", ["wheel", "git"])
+def test_exp3_runs_in_an_empty_folder(tmp_path, route):
+    source, site, empty = (tmp_path / name for name in ("source", "site", "empty"))
+    junk = shutil.ignore_patterns(".*", "results", "arff_out", "build", "*.egg-info", "__pycache__")
+    shutil.copytree(ROOT, source, ignore=junk)
+    empty.mkdir()
+
+    def call(*command):
+        subprocess.run(command, cwd=source, check=True, capture_output=True)
+
+    if route == "wheel":
+        call(sys.executable, "-m", "build")  # An sdist, and the wheel from that.
+        package = next(source.glob("dist/*.whl"))
+    else:
+        call("git", "init")
+        call("git", "add", ".")
+        call(
+            "git",
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@example.org",
+            "commit",
+            "-m",
+            "All",
+        )
+        package = f"git+{source.as_uri()}"
+    call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package)
+    shutil.rmtree(source)
+    place = {"cwd": empty, "env": os.environ | {"PYTHONPATH": str(site)}}
+    assert str(site) in python("import wekahar.experiments as e; print(e.__file__)", **place)
+    subprocess.run(
+        [site / "bin/wekahar", "run", "exp3", "--classifier", "NaiveBayes"], check=True, **place
+    )
+    assert (empty / "results/exp3/report.html").is_file()
+    assert len(list(empty.glob("arff_out/*.arff"))) == 18
