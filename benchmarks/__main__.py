@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import arrays, commands, grid, network
+from benchmarks import accuracy, arrays, commands, grid, network
 
 SECTIONS = {
     "grid": grid.against_a_script,
@@ -15,7 +15,11 @@ SECTIONS = {
     "scale": commands.scale,
     "commands": commands.each,
 }
-ON_REQUEST = {"agreement": network.agreement, "labelling": commands.labelling}
+ON_REQUEST = {
+    "accuracy": accuracy.on_new_people,
+    "agreement": network.agreement,
+    "labelling": commands.labelling,
+}
 
 chosen = sys.argv[1:] or list(SECTIONS)
 if not set(chosen) <= (SECTIONS | ON_REQUEST).keys():

@@ -9,10 +9,9 @@ import pyarrow.csv
 from scipy import signal
 
 import wekahar
-from benchmarks.tools import WEKAHAR, best, command, real, say, wisdm_files
+from benchmarks.tools import BASIC, WEKAHAR, best, command, real, say, wisdm_files
 
 G = 9.80665
-BASIC = "WALKING,WALKING_UPSTAIRS,WALKING_DOWNSTAIRS,SITTING,STANDING,LAYING"
 
 
 def write(path, times, samples):

@@ -11,6 +11,7 @@ import pandas as pd
 
 import wekahar
 
+BASIC = "WALKING,WALKING_UPSTAIRS,WALKING_DOWNSTAIRS,SITTING,STANDING,LAYING"
 WEKAHAR = [sys.executable, "-m", "wekahar"]
 _MEASURE = """
 import resource, subprocess, sys

@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-
 from support import python, study_frame
 
 ROOT = Path(__file__).parents[1]
@@ -21,10 +20,17 @@ def blocks(page, language):
 
 def commands(page):
     """Lines that start with make need the public data sets, or are the tests themselves."""
-    return [line for text in blocks(page, "sh") for line in text.splitlines() if line.startswith("wekahar")]
+    return [
+        line
+        for text in blocks(page, "sh")
+        for line in text.splitlines()
+        if line.startswith("wekahar")
+    ]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if commands(p) or blocks(p, "python")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if commands(p) or blocks(p, "python")], ids=lambda p: p.name
+)
 def test_examples(page, tmp_path):
     frame, columns = study_frame(), ["time", "x", "y", "z"]
     for (subject, activity), rows in frame.groupby(["subject", "activity"]):
@@ -35,7 +41,9 @@ def test_examples(page, tmp_path):
         (tmp_path / "mine.toml").write_text(text)
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     for command in commands(page):
-        done = subprocess.run(command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True)
+        done = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
     if code := "\n".join(blocks(page, "python")):
         assert python(code, cwd=tmp_path)
@@ -48,4 +56,6 @@ def test_links(page):
         assert path.is_file()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
-            assert anchor in [re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-") for text in headings
+            ]

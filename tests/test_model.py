@@ -46,7 +46,16 @@ def test_another_process_and_weka_itself_give_the_same_labels(study, model, new,
 
 
 @pytest.mark.parametrize(
-    "classifier", [*STUDIED, "RandomForest", "SimpleLogistic", "BayesNet", "JRip"]
+    "classifier",
+    [
+        *STUDIED,
+        "RandomForest",
+        "SimpleLogistic",
+        "BayesNet",
+        "JRip",
+        "HoeffdingTree",
+        "AttributeSelectedClassifier",
+    ],
 )
 def test_a_model_keeps_its_selection_and_its_recipe(study, tmp_path, classifier):
     table = wekahar.extract(wekahar.read(study), window="2s", overlap=0.5, axes="yz", rate=20)

@@ -4,10 +4,15 @@ import re
 from pathlib import Path
 
 import arff
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from wekahar.errors import DataError
 from wekahar.header import Floats, Header, Ints
 from wekahar.text import slug
+
+BLOCK_VALUES = 1_000_000
 
 
 def check(header: Header) -> None:
@@ -33,19 +38,22 @@ def write(
     """Write the features and then the class. A class of -1 is written as missing."""
     check(header)
     attributes = header.attributes()
-    nominal = [(column, values) for column, (_, values) in enumerate(attributes) if values]
-
-    def cells(row: Floats, label: int) -> list[object]:
-        values = [*row.tolist(), label]
-        for column, names in nominal:
-            values[column] = names[int(values[column])] if values[column] >= 0 else None
-        return values
-
+    declared = [(name, list(values or ()) or "NUMERIC") for name, values in attributes]
+    opening = {"description": comment, "relation": slug(relation), "attributes": declared}
+    quoted = [pa.array(map(arff.encode_string, values or ())) for _, values in attributes]
+    size = BLOCK_VALUES // len(attributes) + 1
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        content = {
-            "description": comment.replace("\r", " "),
-            "relation": slug(relation),
-            "attributes": [(name, list(values or ()) or "NUMERIC") for name, values in attributes],
-            "data": (cells(*row) for row in zip(X, y, strict=True)),
-        }
-        arff.dump(content, file)
+        file.write(arff.dumps(opening))
+        for start in range(0, len(y), size):
+            labels = y[start : start + size]
+            block = np.column_stack([X[start : start + size], np.where(labels < 0, np.nan, labels)])
+            # Arrow writes the shortest digits that give the same float, many times faster.
+            columns = [pa.array(column, from_pandas=True) for column in block.T]
+            cells = [
+                names.take(column.cast("int64")) if len(names) else column.cast("string")
+                for column, names in zip(columns, quoted, strict=True)
+            ]
+            rows = pc.binary_join_element_wise(
+                *cells, ",", null_handling="replace", null_replacement="?"
+            )
+            file.write("\n".join(rows.to_pylist()) + "\n")

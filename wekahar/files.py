@@ -53,6 +53,21 @@ def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
         raise OptionError(f"{target} is an input of this command. Choose another output.")
 
 
+def check_ours(path: Path, opening: bytes) -> None:
+    """Refuse to replace a file that the user did not name, unless it begins as ours do."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(len(opening)) != opening:
+                raise in_the_way(path)
+
+
+def in_the_way(path: Path) -> OptionError:
+    return OptionError(
+        f"{path} would be replaced, but it is an input or was not written by wekahar as it stands. "
+        "Move it, or choose another output."
+    )
+
+
 def check_folder(path: PathLike) -> None:
     """Refuse, before any work, a folder that outputs could not be written in."""
     nearest = next(each for each in (Path(path), *Path(path).absolute().parents) if each.exists())

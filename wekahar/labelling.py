@@ -13,15 +13,16 @@ from wekahar.data import Data, read
 from wekahar.errors import DataError, OptionError, notice
 from wekahar.evaluation import metrics
 from wekahar.features import windows
-from wekahar.features.extract import describe
+from wekahar.features.extract import describe, notice_unused
 from wekahar.features.table import FeatureTable, describe_rows
-from wekahar.files import PathLike, staged_file, write_csv
+from wekahar.files import PathLike, check_ours, staged_file, write_csv
 from wekahar.header import Floats, Ints
 from wekahar.model import Model, load_model
 from wekahar.recordings.segments import SIMULATED, Origin, Recordings, Segment, median_rate
 from wekahar.text import match_key
 from wekahar.threads import in_order
 
+_EXPORTED = "Matches an exported wekahar model."
 COLUMNS = ["recording", "start", "end", "activity", "confidence"]
 
 
@@ -30,7 +31,8 @@ class Labels:
     """`windows` has a row for each window. Times are seconds since the recording's start.
 
     Beside COLUMNS it holds `subject`, `stretch` (of unbroken signal), `epoch` (the recording's
-    start in seconds since 1970, if known) and `truth` (the data's own label at the centre).
+    start in seconds since 1970, if known), `zone` ("Z" for UTC) and `truth` (the data's own label
+    at the centre).
     """
 
     windows: pd.DataFrame
@@ -45,7 +47,7 @@ class Labels:
         start = rows["start"].where(~follows, (rows["start"] + rows["end"].shift()) / 2).round(3)
         end = start.shift(-1).where(follows.shift(-1, fill_value=False), rows["end"])
         runs = (~follows | (rows["activity"] != rows["activity"].shift())).cumsum()
-        how = dict.fromkeys([*COLUMNS, "subject", "epoch"], "first")
+        how = dict.fromkeys([*COLUMNS, "subject", "epoch", "zone"], "first")
         how |= {"end": "last", "confidence": "mean"}
         merged = rows.assign(start=start, end=end).groupby(runs.to_numpy()).agg(how)
         return merged.round({"confidence": 4}).reset_index(drop=True)
@@ -81,7 +83,9 @@ class Labels:
             text = {
                 k: v.dt.round("ms").dt.strftime("%Y-%m-%dT%H:%M:%S.%f") for k, v in stamps.items()
             }
-            frame = frame.assign(**{name: column.str[:-3] for name, column in text.items()})
+            frame = frame.assign(
+                **{name: column.str[:-3] + frame["zone"] for name, column in text.items()}
+            )
         with staged_file(path, self.paths) as scratch:
             write_csv(frame[COLUMNS], scratch)
 
@@ -129,6 +133,7 @@ def _blocks(
     segments, names = [windows.merged(stretch) for stretch in stretches], recipe.names()
     columns = [names.index(name) for name in model.card.selected]
     epochs = np.array([s.clock - s.start if s.dated else np.nan for s in segments])
+    zones = np.array(["Z" * segment.utc for segment in segments], object)
     codes = {match_key(label): code for code, label in enumerate(model.card.labels)}
 
     def compute(block: windows.Block) -> tuple[Floats, pd.DataFrame]:
@@ -138,7 +143,8 @@ def _blocks(
             own = block.segments == index
             centres = block.starts[own] + cut.length / cut.rate / 2
             truth[own] = _truth(stretches[index], centres, codes)
-        rows = rows.assign(stretch=block.segments, epoch=epochs[block.segments], truth=truth)
+        rows = rows.assign(stretch=block.segments, truth=truth)
+        rows = rows.assign(epoch=epochs[block.segments], zone=zones[block.segments])
         return recipe.compute(block.windows)[:, columns], rows
 
     empty = True
@@ -177,6 +183,7 @@ def predict(
     parts = [(classifier.predict_proba(X), rows) for X, rows in _blocks(model, recordings, overlap)]
     shares = np.concatenate([part[0] for part in parts])
     rows = pd.concat([part[1] for part in parts], ignore_index=True)
+    notice_unused(recordings.segments, set(rows["recording"]))
     if span:
         shares = _smoothed(shares, rows, span)
         if not any(len(stretch) > 1 for stretch in recordings.continuous()):
@@ -190,7 +197,7 @@ def predict(
     if seen and labelled["truth"].notna().any():
         notice(f"the model trained on {len(seen)} of these subjects, so a score here flatters it.")
     simulated = model.card.simulated or recordings.origin.simulated
-    frame = labelled[[*COLUMNS, "subject", "stretch", "epoch", "truth"]]
+    frame = labelled[[*COLUMNS, "subject", "stretch", "epoch", "zone", "truth"]]
     return Labels(frame, simulated, (*model.paths, *recordings.origin.paths))
 
 
@@ -222,5 +229,6 @@ def export_model(
     table = FeatureTable(model.header, X, rows["truth"].to_numpy(), rows.iloc[:, :4], origin)
     with staged_file(target, (*model.paths, *origin.paths)) as scratch:
         scratch.write_bytes(model.weka)
-        table.write_arff(scratch.with_suffix(".arff"))
+        check_ours(target.with_suffix(".arff"), f"% {_EXPORTED}".encode())
+        table.write_arff(scratch.with_suffix(".arff"), target.parent, _EXPORTED)
     return target.with_suffix(".arff")

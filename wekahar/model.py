@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 from wekahar import limits
 from wekahar.bridge.estimators import WekaClassifier
 from wekahar.data import Data, read
-from wekahar.errors import DataError, OptionError, WekaharError
+from wekahar.errors import DataError, OptionError, WekaError, WekaharError
 from wekahar.evaluation.cache import versions
 from wekahar.evaluation.evaluate import steps_for
 from wekahar.evaluation.learners import resolve
@@ -135,7 +135,13 @@ def train(
         versions=versions(),
     )
     model = Model(card, fold.fitted.result["model"].tobytes(), table.origin.paths)
-    model.classifier()  # A model that could not be loaded again is refused now.
+    try:
+        model.classifier()
+    except WekaError:
+        raise OptionError(
+            f"a model of {learner.name} holds Java classes that are not safe to load, so it cannot "
+            "be saved. Choose another classifier."
+        ) from None
     return model
 
 

@@ -31,11 +31,13 @@ def spellings(weights: Mapping[str, int]) -> dict[str, str]:
 
 
 def pick(kind: str, wanted: str | Iterable[object], known: Sequence[str]) -> list[str]:
-    """The known names that `wanted` (a list, or text with commas) asks for."""
+    """The known names that `wanted` (a list, text with commas, or both) asks for."""
     by_key = {match_key(name): name for name in known}
-    if isinstance(wanted, str):
-        wanted = [wanted] if match_key(wanted) in by_key else wanted.split(",")
-    names = [str(name) for name in wanted]
+    names = [
+        name
+        for item in ([wanted] if isinstance(wanted, str) else map(str, wanted))
+        for name in ([item] if match_key(item) in by_key else item.split(","))
+    ]
     for name in names:
         if name not in known and match_key(name) not in by_key:
             raise unknown(kind, name, known)

@@ -76,7 +76,7 @@ def test_layouts(tmp_path, name):
         ("Timestamp,PPG_A13", "{ms},4", "no accelerometer columns.*PPG_A13"),
         ("TimeStamp,axis1,axis2,axis3", "{t},1,2,3", "counts per epoch"),
         ("time,x,y,z", "{t},{x}e2,{y}e2,{z}e2", "units .* unclear.*--units"),
-        ("time,x (g),y (g),z (g)", "{t},{x},{y},{z}", "said to be in g"),
+        ("time,x (g),y (g),z (g)", "{t},{x},{y},{z}", "taken to be in g"),
         ("time,x,y,z,x,y,z", "{t},0,0,0,{x},{y},{z}", "repeats the columns"),
     ],
 )

@@ -118,3 +118,118 @@ def test_limits_and_damaged_archives(tmp_path, name, content, cause):
     with pytest.raises(DataError, match=cause):
         wekahar.read(tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == [name]
+
+
+def frame_csv(path, **columns):
+    times = np.arange(1000) / 50
+    frame = pd.DataFrame(
+        {name: value(times) if callable(value) else value for name, value in columns.items()},
+        index=range(1000),
+    )
+    frame.join(pd.DataFrame(signal(times), columns=list("xyz"))).to_csv(path, index=False)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("diary", "expected"),
+    [
+        ("start,end,activity\n23:59,00:00,walk\n00:00:05,00:00:08,sit\n", [500, 150]),
+        (
+            "date,start,end,activity\n2026-03-14,23:59:52,23:59:56,a\n2026-03-13,23:59:50,23:59:59,b\n",
+            [200],
+        ),
+        (
+            "start date,start time,end date,end time,label\n14.3.2026,23:59:55,15.3.2026,0:00:01,a\n",
+            [300],
+        ),
+    ],
+)
+def test_dates_in_a_column_of_their_own(tmp_path, diary, expected):
+    stamps = pd.Timestamp("2026-03-14 23:59:50") + pd.to_timedelta(np.arange(1000) * 20, "ms")
+    data = frame_csv(tmp_path / "a.csv", date=stamps.date, time=stamps.strftime("%H:%M:%S.%f"))
+    (labels := tmp_path / "labels.csv").write_text(diary)
+    found = wekahar.read(data, intervals=labels)
+    assert [segment.samples for segment in found.labelled] == expected
+    assert [list(note.lines) for note in found.notes if note.action == "unused"] == [[3]] * (
+        ",b" in diary
+    )
+
+
+def test_a_diary_of_minutes_and_seconds(tmp_path):
+    (labels := tmp_path / "labels.csv").write_text("start,end,activity\n0:02,0:10,walk\n")
+    assert wekahar.read(recording(tmp_path / "a.csv"), intervals=labels).labelled[0].samples == 400
+
+
+@pytest.mark.parametrize(
+    ("columns", "segments"),
+    [
+        (
+            {
+                "timestamp": lambda t: 1_770_000_000 + t // 1,
+                "time_delta": lambda t: 20 + np.sin(99 * t),
+            },
+            [1000],
+        ),
+        (
+            {
+                "trial": "Magda",
+                "position": ["wrist", "ankle"] * 500,
+                "time": lambda t: np.arange(1000) // 2 / 50,
+            },
+            [500, 500],
+        ),
+        ({"device": "phone", "sensor": ["acc"] * 600 + ["gyro"] * 400, "time": lambda t: t}, [600]),
+        ({"subject": ["ann"] * 700 + ["NA"] * 300, "time": lambda t: t}, [700]),
+    ],
+)
+def test_other_columns_do_not_mislead(tmp_path, columns, segments):
+    found = wekahar.read(frame_csv(tmp_path / "a.csv", **columns))
+    assert ([segment.samples for segment in found.segments], found.rate) == (segments, 50)
+
+
+@pytest.mark.parametrize(
+    ("change", "outcome"),
+    [
+        (lambda lines: [lines[0], *np.repeat(lines[1:], 2)], 50),
+        (
+            lambda lines: [
+                "Low-pass at 5 Hz",
+                "Sample rate: 50 Hz",
+                *(x.rpartition(",")[0] for x in lines),
+            ],
+            50,
+        ),
+        (lambda lines: [*lines[:500], "z,y,x,time", *lines[500:]], "another order"),
+        (lambda lines: [line.rpartition(",")[0] + ",1" for line in lines[1:]], "no clock"),
+    ],
+    ids=["rows twice", "two rates in the title", "second header", "x, y, z, label"],
+)
+def test_files_that_look_like_something_else(tmp_path, change, outcome):
+    path = recording(tmp_path / "a.csv")
+    path.write_text("\n".join(change(path.read_text().splitlines())))
+    if outcome == 50:
+        assert (wekahar.read(path).samples, wekahar.read(path).rate) == (1000, 50)
+    else:
+        with pytest.raises(DataError, match=outcome):
+            wekahar.read(path)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name"),
+    [
+        ("{activity}{subject}.csv", "walk12.csv"),
+        ("{user}/{label}", "12/walk.tab"),
+        ("{subject}/{activity}", "12/walk.zip"),
+        ("{subject}_{activity}_*", "12_walk_acc.csv"),
+    ],
+)
+def test_patterns(tmp_path, pattern, name):
+    path = recording(tmp_path / name)
+    if name.endswith(".zip"):
+        path.write_bytes(zipped("Raw Data.csv", path.read_bytes()))
+    if "_acc" in name:
+        recording(tmp_path / "12_walk_gyr.csv")
+    (tmp_path / "backup.zip").write_bytes(zipped(name, path.read_bytes()))
+    assert [(s.subject, s.activity) for s in wekahar.read(tmp_path, pattern=pattern).segments] == [
+        ("12", "walk")
+    ]

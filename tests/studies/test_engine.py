@@ -124,6 +124,8 @@ def test_one_failing_cell_leaves_the_others(study, tmp_path):
         ('cv = "windows"', "published protocol alone"),
         ('borders = "ignore"', "published protocol alone"),
         ('window = "9min"', "longer than every segment"),
+        ("window = 4.0", "like 4s"),
+        ('scenarios = "s.csv"', "need a scenario"),
         ("folds = 7", "6 subjects cannot fill 7 folds"),
         ('scenario = "gym"', "unknown scenario"),
         (f"seed = {list(range(300))}\nwindow = {list(range(300))}", "limit of 10,000"),
@@ -153,6 +155,35 @@ def test_a_new_run_removes_only_what_the_last_one_wrote(tmp_path):
         "chosen-held-out.tex",
         "mine.csv",
     ]
+
+
+def test_a_run_replaces_no_file_of_the_user_s(study, tmp_path):
+    (tmp_path / "classes.csv").write_text("mine")
+    (tmp_path / "a.subjects.csv").write_text("mine")
+    with pytest.raises(WekaharError, match="classes.csv would be replaced"):
+        wekahar.run("exp1", study, out=tmp_path, classifier="J48")
+    with pytest.raises(WekaharError, match="a.subjects.csv would be replaced"):
+        blobs().to_arff(tmp_path / "a.arff")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
+
+
+@pytest.mark.parametrize(
+    ("text", "answers"),
+    [
+        ('cv = ["subjects", "split", "loso"]', 1),
+        ('scenario = "each"\nrest = ["negative", "drop", "binary"]', 9),
+        ('[[part]]\nname = "A"\n[[part]]\nname = "A"\nfirst-features = 2', 1),
+        ('protocol = "published"\nselect = ["none", "cfs"]\nseed = [1, 2]', 1),
+        ('[held-out]\nclassifier = "ZeroR"', 1),
+    ],
+)
+def test_any_grid_gets_a_report(study, tmp_path, text, answers):
+    (tmp_path / "e.toml").write_text(f'classifier = "NaiveBayes"\n{text}')
+    found = wekahar.run(tmp_path / "e.toml", study, out=tmp_path / "out")
+    assert len(found.view.groups) == answers
+    table = "".join(cell for row in found.tables["Scores"][0].rows for cell in row)
+    assert all(f"{score:.4f}" in table for score in found.view.cells["accuracy"].dropna())
+    assert "ZeroR" not in text or "overstates" not in str(found)
 
 
 def test_uci_har_gives_the_published_figures(real):

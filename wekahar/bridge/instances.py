@@ -88,8 +88,6 @@ class ArffFile:
         with java_errors(f"Weka cannot read {name}", DataError):
             content = java("java.io.StringReader")(text.read())
             self._data = java("weka.core.Instances")(content)
-        self._name = name
-        self.relation = str(self._data.relationName())
         count = self._data.numAttributes()
         self.names = [str(self._data.attribute(j).name()) for j in range(count)]
         weights = {self._data.get(i).weight() for i in range(self._data.numInstances())}

@@ -20,7 +20,9 @@ _ALLOWED = (
     "java.lang.Object;java.lang.String;java.lang.Number;java.lang.Integer;java.lang.Long;"
     "java.lang.Double;java.lang.Float;java.lang.Boolean;java.lang.Enum;java.lang.StringBuffer;"
     "java.util.ArrayList;java.util.LinkedList;java.util.Vector;java.util.Hashtable;"
-    "java.util.HashMap;java.util.HashSet;java.util.Map$Entry;java.util.BitSet;java.util.Random;!*"
+    "java.util.HashMap;java.util.HashSet;java.util.Map$Entry;java.util.BitSet;java.util.Random;"
+    "java.util.LinkedHashMap;java.util.LinkedHashSet;java.util.TreeMap;java.util.TreeSet;"
+    "java.util.concurrent.atomic.AtomicInteger;!*"
 )
 
 

@@ -29,6 +29,7 @@ Data = Annotated[str, Argument(metavar="DATA", help=_DATA)]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file from wekahar train.")]
 Output = Annotated[Path, Option("-o", "--output", metavar="FILE", help="The file to write.")]
 Classifier = Annotated[str | None, Option(metavar="NAME", help=_CLASSIFIER)]
+Standardise = Annotated[bool, Option("--standardise", help="Scale features on the training fold.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
@@ -48,16 +49,10 @@ def _tell(message: str, simulated: bool = False) -> None:
     print(printable(message + f"\n{SIMULATED}" * simulated), file=sys.stderr)
 
 
-def _read(data: str, reading: Given) -> Any:
-    if len(reading.get("ignore", ())) == 1:  # One --ignore may hold several names, with commas.
-        reading = reading | {"ignore": reading["ignore"][0]}
-    return wekahar.read(data, **reading)
-
-
 def _table(data: str, reading: Given, extracting: Given, scenario: Given) -> Any:
     if scenario and "scenario" not in scenario:
         raise OptionError("--scenarios and --rest need --scenario NAME.")
-    table = wekahar.extract(_read(data, reading), **extracting)
+    table = wekahar.extract(wekahar.read(data, **reading), **extracting)
     return wekahar.scenario_table(table, **scenario) if scenario else table
 
 
@@ -86,6 +81,7 @@ def run(
     arff_to: Annotated[Path | None, Option(metavar="DIR", help="Write its ARFF here.")] = None,
     protocol: Annotated[str | None, Option(metavar="NAME", help="held-out or published.")] = None,
     classifier: Annotated[list[str] | None, Option(metavar="NAME", help=_CLASSIFIER)] = None,
+    standardise: Standardise = False,
     json: Json = False,
     reading: Given,
     cutting: Given,
@@ -105,6 +101,7 @@ def run(
     out = out or Path("results", design.name)
     settings = reading | cutting | features | scenario | learning | splitting | seeding | running
     settings |= {"protocol": protocol, "classifier": classifier or None}
+    settings |= {"standardise": standardise or None}
     study = wekahar.run(experiment, data, out=out, arff_to=arff_to, **settings)
     if json:
         print(study.results.to_json(orient="records", double_precision=15))
@@ -123,6 +120,7 @@ def evaluate(
     data: Data,
     *,
     classifier: Classifier = None,
+    standardise: Standardise = False,
     json: Json = False,
     reading: Given,
     cutting: Given,
@@ -137,9 +135,19 @@ def evaluate(
     table = _table(data, reading, cutting | features, scenario)
     cache = not running.pop("no_cache", False)
     result = wekahar.evaluate(
-        table, classifier, cache=cache, **learning, **splitting, **seeding, **running
+        table,
+        classifier,
+        standardise=standardise,
+        cache=cache,
+        **learning,
+        **splitting,
+        **seeding,
+        **running,
     )
-    print(json_module.dumps(result.to_dict()) if json else result)
+    if json:
+        _print_json(result.to_dict())
+    else:
+        print(result)
 
 
 @app.command()
@@ -180,7 +188,7 @@ def inspect(
     cutting: Given,
 ) -> None:
     """Show what was read, repaired and skipped."""
-    found = wekahar.inspect(_read(data, reading))
+    found = wekahar.inspect(wekahar.read(data, **reading))
     if json:
         _print_json(found.to_dict())
     else:
@@ -233,8 +241,12 @@ def predict(
     """Label new recordings with a model."""
     from wekahar.report.table import Table, duration
 
+    if timeline:
+        from wekahar.report.timeline import picture_kind
+
+        picture_kind(timeline)
     loaded = wekahar.load_model(model)
-    labels = wekahar.predict(loaded, _read(data, reading), overlap=overlap, smooth=smooth)
+    labels = wekahar.predict(loaded, wekahar.read(data, **reading), overlap=overlap, smooth=smooth)
     labels.to_csv(output, bouts=bouts, clock=clock)
     if timeline:
         wekahar.draw_timeline(labels, timeline)
@@ -268,7 +280,7 @@ def export(
     reading: Given,
 ) -> None:
     """Export a model for the Explorer, with ARFF that matches it."""
-    table = wekahar.export_model(model, output, _read(data, reading) if data else None)
+    table = wekahar.export_model(model, output, wekahar.read(data, **reading) if data else None)
     _tell(f"Wrote {output} and {table}")
 
 

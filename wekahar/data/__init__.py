@@ -14,9 +14,10 @@ from wekahar.recordings.datasets import DATASETS, read_dataset, recognise
 from wekahar.recordings.folder import read_sources
 from wekahar.recordings.intervals import read_intervals
 from wekahar.recordings.layout import NotARecording
-from wekahar.recordings.reader import Options
+from wekahar.recordings.pattern import Pattern
+from wekahar.recordings.records import Options
 from wekahar.recordings.segments import Names, Origin, Recordings
-from wekahar.recordings.sources import Pattern, find
+from wekahar.recordings.sources import find
 
 Data = Recordings | FeatureTable
 

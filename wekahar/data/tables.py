@@ -53,8 +53,7 @@ class Roles:
             self.subject = None
         # A second column that names the class or the person would give the answer away.
         twins = [j for role in ("activity", "subject") for j in columns.with_role(role, names)]
-        if ignore is None:
-            twins += [j for j in free if re.fullmatch(_BOOKKEEPING, columns.words(names[j]))]
+        twins += [j for j in free if re.fullmatch(_BOOKKEEPING, columns.words(names[j]))]
         rest = [j for j in free if j not in (self.label, self.subject)]
         self.features = [j for j in rest if j not in twins]
         self.set_aside = [names[j] for j in rest if j in twins]
@@ -157,11 +156,11 @@ def _with_sidecar(table: FeatureTable, source: Source) -> FeatureTable:
     )
 
 
-def _nominal(cells: Sequence[str], blank: Sequence[str]) -> Column:
+def _nominal(cells: Sequence[str]) -> Column:
     counts = Counter(cells)
     weights: Counter[str] = Counter()
     for cell, count in counts.items():
-        if cell.casefold() not in blank:
+        if cell.casefold() not in devices.BLANK:
             weights[tidy(cell)] += count
     spelt = spellings(weights)
     values = sorted(set(spelt.values()), key=natural)
@@ -175,7 +174,7 @@ def _feature(name: str, cells: Sequence[str], lines: Sequence[int], decimal: str
     odd = [
         i
         for i in np.flatnonzero(np.isnan(values)).tolist()
-        if cells[i].casefold() not in devices.UNLABELLED
+        if cells[i].casefold() not in devices.BLANK
     ]
     if not odd:
         return values, None
@@ -186,7 +185,7 @@ def _feature(name: str, cells: Sequence[str], lines: Sequence[int], decimal: str
         )
     if kind(cells[odd[0]]) == "d" or len(set(cells)) > max(20, len(cells) / 2):
         raise DataError(f"the column {name} holds dates or free text. Pass --ignore {name}.")
-    return _nominal(cells, devices.UNLABELLED)
+    return _nominal(cells)
 
 
 def read_csv(
@@ -203,7 +202,7 @@ def read_csv(
         return None
     roles = Roles(source.name, names, named, ignore)
     timed = [j for j in columns.with_role("time", names) if names[j] in roles.set_aside]
-    if not roles.named_label or (timed and len(roles.features) < 7):
+    if not roles.named_label or (timed and 3 <= len(roles.features) < 7):
         return None  # A clock and a few columns are raw signals under names that we do not know.
     body = under_header([row for row in dialect.records(text, source.name) if row[0] > first])
     if not body:
@@ -225,7 +224,7 @@ def read_csv(
         found = {j: _feature(names[j], cells_of[j], lines, decimal) for j in roles.features}
     except DataError as error:
         raise DataError(f"in {source.name}, {error}") from None
-    for column, blank in ((roles.label, devices.UNLABELLED), (roles.subject, [""])):
+    for column in (roles.label, roles.subject):
         if column is not None:
-            found[column] = _nominal(cells_of[column], blank)
+            found[column] = _nominal(cells_of[column])
     return _labelled(_assemble(source.name, names, roles, found, origin), source.name)

@@ -101,7 +101,9 @@ def export_folds(
         for number, part in enumerate(parts, 1):
             train, test = (Path(folder, f"fold{number}-{side}.arff") for side in ("train", "test"))
             for path, rows in zip((train, test), part, strict=True):
-                table.take(rows).write_arff(stage / path.name, f"Fold {number} of {len(parts)}.")
+                table.take(rows).write_arff(
+                    stage / path.name, folder, f"Fold {number} of {len(parts)}."
+                )
             pairs.append((train, test))
     if Path(folder, f"fold{len(parts) + 1}-test.arff").exists():
         notice(f"in {folder}, the files past fold {len(parts)} are from another export.")

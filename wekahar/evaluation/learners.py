@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import re
 import shlex
 import uuid
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from wekahar.bridge.estimators import SELECTORS, WekaClassifier
 from wekahar.errors import OptionError, unknown
 from wekahar.header import Floats, Header, Ints
 
-DEFAULT = "Logistic -R 20 -C -M 30"
+DEFAULT = "Logistic -R 60 -C -M 30"
 NETWORKS = ("FirstNetwork", "RevisedNetwork", "ConvNetwork")
 STUDIED = ("J48", "Logistic", "MultilayerPerceptron", "IBk", "DecisionTable", "NaiveBayes", "SMO")
 ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk", "default": DEFAULT}
@@ -28,7 +29,7 @@ OWN_SELECTORS = ("none", "spread")
 
 
 class Unavailable(OptionError):
-    """The learner needs an extra that is not installed."""
+    """The learner needs an extra or an input that is not there. A grid skips such a cell."""
 
 
 def require_extra(extra: str, module: str, what: str) -> None:
@@ -59,7 +60,7 @@ class Learner:
         """What decides its predictions. A caller's own object may change, so it never repeats."""
         if self.family == "object":
             return uuid.uuid4().hex
-        named = [word.strip("\"'") for word in self.options.split()]
+        named = re.findall(r'(?<=")[^"\\]+|[^\s"\\]+', self.options)
         files = [
             hashlib.sha256(Path(w).read_bytes()).hexdigest() for w in named if os.path.isfile(w)
         ]

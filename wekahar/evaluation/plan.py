@@ -11,7 +11,7 @@ from wekahar.bridge import addons
 from wekahar.errors import OptionError, listing, notice
 from wekahar.evaluation import folds, schedule
 from wekahar.evaluation.cache import key, versions
-from wekahar.evaluation.learners import Learner
+from wekahar.evaluation.learners import Learner, Unavailable
 from wekahar.evaluation.schedule import Resources, Task
 from wekahar.features.augment import copies
 from wekahar.features.table import FeatureTable, describe_rows
@@ -54,6 +54,7 @@ def _copies(table: FeatureTable) -> Floats:
     columns = [names.index(name) for name in table.features]
 
     def features(windows: Floats) -> Floats:
+        # Turning mixes the axes, so one that is left out must be zero first.
         windows = windows[:, :3] * np.array([[axis in recipe.axes] for axis in "xyz"])
         return np.stack([recipe.compute(copy)[:, columns] for copy in copies(windows)], axis=1)
 
@@ -144,7 +145,7 @@ class Plan:
         """Plan one fold. Only the published protocol passes a step `prepared` on other rows."""
         after = prepared or self.prepare(table, train, steps)
         if learner.needs_windows and (after or steps.augment):
-            raise OptionError(f"{learner.name} learns from raw windows: no selection or SMOTE.")
+            raise Unavailable(f"{learner.name} learns from raw windows: no selection or SMOTE.")
         signals = learner.needs_windows and self._extra_digest(self._windows, table)
 
         def arguments() -> tuple[Any, ...]:
@@ -158,7 +159,7 @@ class Plan:
             width = table.X.shape[1] // (1 if steps.selector == "none" else 2)
             if after and isinstance(after.outcome, dict):
                 width = len(after.result["columns"])
-            return learner.seconds(len(train) * (1 + steps.augment), width, len(table.labels))
+            return learner.seconds(len(train) * (1 + 2 * steps.augment), width, len(table.labels))
 
         identity = (learner.identity(steps.seed), steps.standardise, after and after.key, signals)
         name = self._key(table, train, steps, test, *identity)

@@ -92,6 +92,8 @@ def run(tasks: Sequence[Task], resources: Resources) -> None:
             heapq.heappush(ready, (task not in waiting, -task.seconds(), id(task), task))
 
     release(None)
+    if not all(task.keep for task in todo):
+        workers.end_idle_workers()  # The caller's code may have changed since they imported it.
     running: dict[Future[Any], Task] = {}
     style = "{desc} {percentage:3.0f}%|{bar:20}| {elapsed} gone, about {remaining} left"
     with (

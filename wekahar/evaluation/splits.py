@@ -17,11 +17,15 @@ Split = list[tuple[Ints, Ints]]
 SPLITS = ("subjects", "loso", "split", "windows")
 
 
+class OneClass(DataError):
+    """There is nothing to tell apart. A grid skips such a cell."""
+
+
 def check_classes(table: FeatureTable) -> None:
     present = [table.labels[code] for code in np.unique(table.y)]
     if len(present) < 2:
-        raise DataError(
-            f"{table.origin.name} has windows of one class only ({listing(present) or 'none'}). "
+        raise OneClass(
+            f"this table of {table.origin.name} has one class only ({listing(present) or 'none'}). "
             "A classifier needs two or more."
         )
 

@@ -139,7 +139,10 @@ def inline() -> Iterator[Pool]:
 
     def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future: Future[Any] = Future()
-        future.set_result(function(*arguments))
+        # In a thread, since Python handles Ctrl-C only while the main one is outside Java.
+        threading.Thread(
+            target=lambda: future.set_result(function(*arguments)), daemon=True
+        ).start()
         return future
 
     yield Pool(submit, lambda: 1)

@@ -68,6 +68,8 @@ def extract(
     labels = [label for label in data.activities if label in found]
     if lost := [label for label in data.activities if label not in found]:
         notice(f"no segment of {listing(lost)} is long enough for a window of {window}.")
+    if not lost:
+        notice_unused(segments, {segments[index].recording for index in np.unique(owners)})
     if slow := {s.recording for s in segments if s.duration > 2 and s.rate < cut.rate / 2}:
         notice(f"{listing(sorted(slow), 3)}: sampled at under half the working {cut.rate:g} Hz.")
     y = np.array([labels.index(s.activity) if s.activity in found else -1 for s in segments])
@@ -90,6 +92,11 @@ def describe(segments: Sequence[Segment], starts: Floats, owners: Ints, cut: Cut
         start=starts.round(3),
         end=(starts + cut.length / cut.rate).round(3),
     )
+
+
+def notice_unused(segments: Sequence[Segment], used: set[str]) -> None:
+    if unused := dict.fromkeys(s.recording for s in segments if s.recording not in used):
+        notice(f"{listing(unused, 3)}: no segment is long enough for a window.")
 
 
 def _too_long(segments: Sequence[Segment], cut: Cut) -> DataError:
@@ -125,8 +132,9 @@ def _from_table(
     asked = [name for name, value in (("features", features), ("axes", axes)) if value]
     if refused := cutting + (asked if table.raw is None else []):
         raise OptionError(
-            f"{table.origin.name} is a table of ready features, and {listing(refused)} can be set "
-            "only for raw recordings. Give raw recordings, such as hapt, or leave that out."
+            f"{table.origin.name} is a table of ready features, but this sets "
+            f"{listing(refused)}, which is only for raw recordings. "
+            "Give raw recordings, such as hapt."
         )
     if not asked:
         return table

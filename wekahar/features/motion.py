@@ -47,8 +47,8 @@ def motion(windows: Array, rate: float, axes: str) -> dict[str, Array]:
     gravity = _low_pass(xyz, rate, SCALE_EDGES_HZ[0])
     up = _unit(gravity)
     vertical = ((xyz - gravity) * up).sum(axis=1, keepdims=True)
-    horizontal = _norm(xyz - gravity - vertical * up)
-    signals = np.concatenate([xyz, _norm(xyz), vertical, horizontal], axis=1)
+    across = xyz - gravity - vertical * up
+    signals = np.concatenate([xyz, _norm(xyz), vertical, _norm(across)], axis=1)
 
     smoothed = [_low_pass(signals, rate, edge) for edge in SCALE_EDGES_HZ]
     scales = [_centre(smoothed[0]), *(b - a for a, b in pairwise([*smoothed, signals]))]
@@ -60,6 +60,7 @@ def motion(windows: Array, rate: float, axes: str) -> dict[str, Array]:
         _jerk(signals, rate),
         _spectrum(signals, rate),
         _rhythm(movement, rate),
+        _gait(vertical, across, rate),
         *(_scale(name, part, rate) for name, part in zip(SCALES, scales, strict=True)),
         _posture(_unit(smoothed[1][:, :3]), signals[:, :3] - smoothed[2][:, :3], rate),
     )
@@ -124,6 +125,40 @@ def _rhythm(movement: Array, rate: float) -> Iterator[Block]:
     for ms in (100, 200):
         yield f"lags_{ms}ms", PAIR_NAMES, cross[..., lag(ms)]
         yield f"leads_{ms}ms", PAIR_NAMES, cross[..., -lag(ms)]
+
+
+def _gait(vertical: Array, across: Array, rate: float) -> Iterator[Block]:
+    """Describe the shape of a step, in directions that do not depend on how the device is worn.
+
+    `ahead` is the horizontal direction in which movement keeps step with the vertical.
+    """
+
+    def earlier(signal: Array, milliseconds: int) -> Array:
+        return np.roll(signal, round(milliseconds * rate / 1000), axis=-1)
+
+    bounce = _standardise(vertical)
+    pace = _standardise(_slope(_low_pass(bounce, rate, 3.0), rate))
+    heading = _unit(10 * (across * pace).mean(axis=-1, keepdims=True))
+    ahead = (across * heading).sum(axis=1, keepdims=True)
+    body = np.concatenate([ahead, _norm(across - ahead * heading)], axis=1)
+    names = ("ahead", "aside")
+    scores = _standardise(body)
+    for name, _, values in chain(_shape("", scores), _spectrum(body, rate), _jerk(body, rate)):
+        yield name, names, values
+    yield "std", names, _log(body.std(axis=-1))
+
+    sway = _standardise(_norm(across))
+    partners = np.concatenate([scores, sway, bounce**2], axis=1)
+    for ms in (-300, -200, -100, -50, 0, 50, 100, 200, 300):
+        when, shifted = f"{'after' if ms > 0 else 'before'}_{abs(ms)}ms", earlier(bounce, ms)
+        products = np.arcsinh((partners * shifted).mean(axis=-1))
+        yield f"bounce_{when}", (*names, "sway", "impact"), products
+        yield f"impact_{when}", names[:1], (scores[:, :1] * shifted**2).mean(axis=-1)
+        if ms > 0:
+            yield f"auto_{ms}ms", names[:1], (scores * earlier(scores, ms))[:, :1].mean(axis=-1)
+    for first, second in ((50, 150), (100, 200), (100, 300), (150, 300), (200, 400), (200, 300)):
+        triple = bounce * earlier(bounce, first) * earlier(bounce, second)
+        yield f"triple_{first}_{second}ms", ["vert"], np.arcsinh(triple.mean(axis=-1))
 
 
 def _scale(name: str, part: Array, rate: float) -> Iterator[Block]:

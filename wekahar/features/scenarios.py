@@ -15,7 +15,7 @@ from wekahar.recordings.segments import Origin
 from wekahar.recordings.sources import file_source
 from wekahar.text import distinct, match_key, pick, tidy
 
-Scenarios = PathLike | Mapping[str, Sequence[str]] | None
+Scenarios = PathLike | Mapping[str, Sequence[object]] | None
 RESTS = ("negative", "drop", "binary")
 
 
@@ -90,4 +90,7 @@ def scenario_table(
     """One scenario's table, by name."""
     groups = scenarios_for(table.labels, table.origin, scenarios)
     name = pick("scenario", [scenario], list(groups))[0]
+    if isinstance(scenarios, str | Path):
+        paths = (*table.origin.paths, Path(scenarios))
+        table = replace(table, origin=replace(table.origin, paths=paths))
     return transform(table, name, groups[name], rest)

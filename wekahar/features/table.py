@@ -13,11 +13,13 @@ import pandas as pd
 from wekahar import arff
 from wekahar.errors import DataError
 from wekahar.features.recipe import Recipe
-from wekahar.files import PathLike, staged_file, write_csv
+from wekahar.files import PathLike, check_ours, staged_file, write_csv
 from wekahar.header import Floats, Header, Ints
 from wekahar.recordings.segments import SIMULATED, Names, Origin
 from wekahar.text import natural, pick
 from wekahar.threads import in_order
+
+_SIDECAR_HEADER = b'"subject","recording","start","end","activity"'
 
 
 def sidecar(path: Path) -> Path:
@@ -129,9 +131,10 @@ class FeatureTable:
         results = np.concatenate(list(in_order(function, self.raw())))
         return np.take(results, np.array(self.rows.index, np.int64), axis=0)
 
-    def write_arff(self, path: Path, comment: str = "") -> None:
-        """Write the ARFF file and its sidecar. `to_arff` does so whole or not at all."""
-        lines = [SIMULATED if self.origin.simulated else self.origin.citation, comment]
+    def write_arff(self, path: Path, folder: PathLike, comment: str = "") -> None:
+        """Write the ARFF file and its sidecar in a scratch folder, on their way to `folder`."""
+        check_ours(Path(folder, sidecar(path).name), _SIDECAR_HEADER)
+        lines = [comment, SIMULATED if self.origin.simulated else self.origin.citation]
         comment = "\n".join(filter(None, lines))
         arff.write(path, self.header, self.X, self.y, relation=self.origin.name, comment=comment)
         activity = pd.Categorical.from_codes(self.y, self.labels)
@@ -140,4 +143,4 @@ class FeatureTable:
     def to_arff(self, path: PathLike) -> None:
         """Write features and class for Weka, and the subjects and times in a CSV beside it."""
         with staged_file(path, self.origin.paths) as scratch:
-            self.write_arff(scratch)
+            self.write_arff(scratch, Path(path).parent)

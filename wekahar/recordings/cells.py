@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from wekahar.errors import DataError
 from wekahar.header import Floats, Ints
 from wekahar.recordings.dialect import filled
 from wekahar.recordings.layout import Layout
@@ -97,6 +98,15 @@ class Splitter:
         for line, cells in layout.dialect.records(block, self.name, first_line):
             if len(cells) > width and filled(cells) > width:
                 overfull.append(line)
+            elif (
+                cells != layout.header
+                and sorted(cells) == sorted(layout.header)
+                and layout.header[0] != "1"
+            ):
+                raise DataError(
+                    f"{self.name}, line {line}: a second header puts the columns in another order. "
+                    "Split the file there."
+                )
             elif any(cells):
                 rows.append(cells + [""] * (width - len(cells)))
                 lines.append(line)

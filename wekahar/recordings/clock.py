@@ -27,6 +27,13 @@ def step(times: Floats) -> tuple[float, float]:
     return float(usual), float(np.mean(steps[steps <= 1.5 * long]))
 
 
+def wanders(ticks: Floats) -> bool:
+    """Whether the values go down about as often as up, as a signal's do."""
+    steps = np.diff(ticks[:10_000])
+    falls, rises = np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)
+    return bool(min(falls, rises) > max(5, 0.6 * max(falls, rises)))
+
+
 def is_epoch(seconds: float) -> bool:
     return EPOCH_SECONDS[0] < seconds < EPOCH_SECONDS[1]
 

@@ -63,7 +63,7 @@ def sensors(names: Sequence[str]) -> list[Sensor]:
     """Every accelerometer among the columns, best first."""
     groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for column, name in enumerate(names):
-        text = words(name)
+        text = re.sub(r"(acc[a-z]*?) ?(\d*)([xyz])(\d*)\b", r"\1 \2\4 \3", words(name))
         if found := _AXIS.search(text):
             rest = f"{text[: found.start()]} {found[1] or found[3] or ''} {text[found.end() :]}"
             groups[" ".join(rest.split())][found[2]].append(column)

@@ -8,9 +8,10 @@ import numpy as np
 from wekahar.errors import DataError
 from wekahar.recordings.folder import read_sources
 from wekahar.recordings.intervals import Interval, Intervals
-from wekahar.recordings.reader import Options
+from wekahar.recordings.pattern import Pattern
+from wekahar.recordings.records import Options
 from wekahar.recordings.segments import Origin, Recordings
-from wekahar.recordings.sources import Pattern, Source
+from wekahar.recordings.sources import Source
 
 _UCI = "https://archive.ics.uci.edu/static/public/"
 

@@ -18,7 +18,8 @@ DAY = 86_400
 _STAMP = (
     r"(?i)^\s*(?P<date>.*?)[ T,_]*(?:(?P<hour>\d{1,2}):)?(?P<minute>\d{1,2}):(?P<second>\d\d)"
     r"(?:[.,](?P<fraction>\d+)|:(?P<millis>\d{1,3}))?\s*(?P<half>[ap]m)?"
-    r"\s*(?P<zone>(?:Z|UTC|GMT)?(?:(?P<east>[+-]\d\d):?(?P<more>\d\d)?)?)\s*$"
+    r"\s*(?P<zone>(?:Z|UTC|GMT)?(?:(?P<east>[+-]\d\d):?(?P<more>\d\d)?)?)"
+    r"(?:\s*[A-Z]{2,4}T)?\s*$"
 )
 
 
@@ -36,8 +37,11 @@ class Dates:
         self.has_days = False
         self._unsure: set[str] = set()
 
-    def seconds(self, cells: Any) -> Floats:
-        """Seconds since 1970, or since midnight if there is no date. NaN where there is no time."""
+    def seconds(self, cells: Any, elapsed: bool = False) -> Floats:
+        """Seconds since 1970, or since midnight if there is no date. NaN where there is no time.
+
+        9:30 is in hours, unless it is `elapsed` time or has a fraction of a second.
+        """
         for zone in (None, "UTC"):
             with suppress(pa.ArrowInvalid):
                 stamps = pc.cast(pc.cast(cells, pa.timestamp("ns", zone)), pa.int64()).to_numpy()
@@ -55,7 +59,7 @@ class Dates:
             return found.to_numpy(zero_copy_only=False)
 
         hour, minute, second = number("hour"), number("minute"), number("second")
-        brief = matches("date", ".") & ~matches("hour", ".")  # After a date, 9:30 is in hours.
+        brief = ~(matches("hour", ".") | matches("fraction", ".") | elapsed)
         hour, minute, second = np.where(brief, [minute, second, 0 * hour], [hour, minute, second])
         hour = np.where(matches("half", "."), hour % 12 + 12 * matches("half", "[pP]"), hour)
         east = number("east") * 3600 + number("more") * np.where(matches("east", "-"), -60, 60)
@@ -68,6 +72,8 @@ class Dates:
     def _day(self, text: str) -> float:
         if not text:
             return 0
+        if found := re.fullmatch(r"(\d+) days?", text):
+            return int(found[1])
         if found := re.fullmatch(r"(\d\d?)([/-])(\d\d?)\2\d{2,4}", text):
             first, second = int(found[1]), int(found[3])
             if second > 12 and not (self.sure or self.month_first):

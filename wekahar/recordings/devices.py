@@ -26,11 +26,12 @@ ROLES = {
     r" ?(id|no|number|name|code)?|pid",
     "activity": r"(activity|act) ?(id|label|name|code|type|class)?|(label|class) ?(id|name)?"
     r"|gt|annotation",
-    "stream": r"(sensor|device|trial|session|recording) ?(id|no|name|type)?"
-    r"|position|placement|location",
+    "sensor": r"sensor ?(id|no|name|type)?",
+    "stream": r"(device|trial|session|recording) ?(id|no|name|type)?|position|placement|location",
+    "date": r"date|day|datum",
 }
 TIME = (
-    r"^(t|ts|millis|nanos|micros|ms|sec|secs|seconds|clock|utc|zeit)\b"
+    r"^(t|ts|millis|nanos|micros|ms|sec|secs|seconds|clock|utc|zeit|temps|tiempo|tempo|tijd)\b"
     r"|time|epoc|elapsed|\bdate\b"
 )
 
@@ -43,17 +44,20 @@ OTHER_SENSORS = (
     r"gyr|\bmag|compass|\brot|orient|attitude|quat|euler|angle|angular|\bgrav|\bpos\b|position"
     r"|velo|gps|bias|\b(rad|deg) s|\b[uμ]t\b|^[bgmwq]$"
 )
-STATISTICS = r"mean|\bstd|\bvar\b|\bmin\b|\bmax\b|median|energy|\brms\b|range$|entropy|skew|kurt"
-
-# Files that logger apps save beside the accelerometer's, under the same column names.
-OTHER_FILES = (
-    r"(gyro(scope)?|magnetometer|gravity|orientation|compass|accelerometer(?=uncalibrated))"
-    r"(uncalibrated)?"
+STATISTICS = (
+    r"mean|\bstd|median|energy|range$|entropy|skew|kurt|\bfft|peak|percentile"
+    r"|\b(avg|average|sd|var|variance|min|max|rms|iqr|mad|sum|corr|[pq]\d+)\b"
 )
+
+# Files that logger apps save under the accelerometer's column names. The doubtful names could be
+# activities, so they count only beside a file that is named for acceleration.
+OTHER_FILES = r"gyro|gyroscope|magnetometer|(accelerometer|gyroscope|magnetometer)uncalibrated"
+DOUBTFUL_FILES = r"gyr|mag|magn|gravity|grav|orientation|compass|rotation"
+LOGGER_FILES = r"raw data|accelerometer|totalacceleration|linear acceleration"
 # A file without gravity, and the one beside it to read instead.
 SUPERSEDED = {"accelerometer": "totalacceleration", "linear acceleration": "accelerometer"}
 
-UNLABELLED = ("", "?", "na", "n/a", "#n/a", "nan", "null")
+BLANK = ("", "?", "na", "n/a", "#n/a", "nan", "null")
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,10 @@ DEVICES = (
     Device("phyphox", r"Acceleration x \(m/s\^2\)"),
     Device("MetaWear", r"x-axis \(g\)"),
 )
-BANNER_RATE = r"(?:\bat|rate|frequency)\W{0,4}(\d+(?:[.,]\d+)?) ?Hz\b"
+BANNER_RATE = (
+    r"(?m)(?:ActiGraph.* at|(?:sampled|recorded) at|(?:sampl\w+|^\W*)\W?(?:rate|frequency))"
+    r"\W{0,4}(\d+(?:[.,]\d+)?) ?Hz\b"
+)
 
 # Files with no header, by the kind of each cell: n is a number, d a date and t other text.
 HEADERLESS = (

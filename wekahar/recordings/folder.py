@@ -1,15 +1,18 @@
 """Many files to one Recordings: which to read, and whether they belong together."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from wekahar.errors import DataError, listing, notice
-from wekahar.recordings import devices
+from wekahar.recordings import devices, units
 from wekahar.recordings.layout import NotARecording
-from wekahar.recordings.reader import Options, read_file
+from wekahar.recordings.pattern import Pattern
+from wekahar.recordings.reader import read_file
+from wekahar.recordings.records import Options
 from wekahar.recordings.segments import (
     FileInfo,
     Log,
@@ -20,7 +23,7 @@ from wekahar.recordings.segments import (
     Spool,
     harmonise,
 )
-from wekahar.recordings.sources import Pattern, Source
+from wekahar.recordings.sources import Source
 from wekahar.threads import in_order
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab")
@@ -31,15 +34,15 @@ def _place(source: Source) -> tuple[str, str]:
     return str(path.parent), path.stem
 
 
-def _reason_to_ignore(source: Source, places: set[tuple[str, str]]) -> str | None:
+def _reason_to_ignore(source: Source, stems: dict[str, set[str]]) -> str | None:
     folder, stem = _place(source)
     if source.suffix not in TEXT_SUFFIXES:
         return f"its name does not end in {listing(TEXT_SUFFIXES)}"
-    if re.fullmatch(rf"(.*[\W_])?{devices.OTHER_FILES}([\W_].*)?", stem) and not re.search(
-        r"acc(?!elerometeruncalibrated)", stem
-    ):
+    beside = any("acc" in other for other in stems[folder])
+    names = devices.OTHER_FILES + f"|{devices.DOUBTFUL_FILES}" * beside
+    if "acc" not in (rest := re.sub(rf"(?<![a-z])({names})(?![a-z])", "", stem)) and rest != stem:
         return "its name is another sensor's"
-    if (folder, devices.SUPERSEDED.get(stem)) in places:
+    if devices.SUPERSEDED.get(stem) in stems[folder]:
         return "the file beside it has the same recording with gravity"
     return None
 
@@ -47,11 +50,13 @@ def _reason_to_ignore(source: Source, places: set[tuple[str, str]]) -> str | Non
 def read_sources(
     sources: list[Source], origin: Origin, options: Options, pattern: Pattern | None = None
 ) -> Recordings:
-    spool, places = Spool(), set(map(_place, sources))
+    spool, stems = Spool(), defaultdict(set)
+    for folder, stem in map(_place, sources):
+        stems[folder].add(stem)
 
     def read_one(source: Source) -> tuple[list[Segment], FileInfo, Log] | str:
         """A file's contents, or the reason to ignore it."""
-        if len(sources) > 1 and (reason := _reason_to_ignore(source, places)):
+        if len(sources) > 1 and (reason := _reason_to_ignore(source, stems)):
             return reason
         from_path = pattern.match(source) if pattern else {}
         if from_path is None:
@@ -64,7 +69,19 @@ def read_sources(
             return "it" + str(error).removeprefix(source.name).removesuffix(".")
 
     segments, files, notes, paths = [], [], [], dict.fromkeys(origin.paths)
+    seen: dict[tuple[object, ...], Source] = {}
     for source, outcome in zip(sources, in_order(read_one, sources), strict=True):
+        if not isinstance(outcome, str):  # A backup beside the files must not count twice.
+            first = outcome[0][0]
+            head = spool.get([(first.pieces[0][0] + 8 * first.samples, min(first.samples, 50))], 1)
+            mark = (
+                _place(source)[1],
+                head.tobytes(),
+                *((s.subject, s.activity, s.samples) for s in outcome[0]),
+            )
+            twin = seen.setdefault(mark, source)
+            if twin is not source and (twin.packed or source.packed):
+                outcome = f"it is a copy of {twin.name}"
         if isinstance(outcome, str):
             notes.append(Note(source.name, "ignored", outcome, np.empty(0, np.int64)))
         else:
@@ -79,6 +96,9 @@ def read_sources(
     if respelt:
         notice("took " + listing(f"'{old}' as '{new}'" for old, new in respelt.items()) + ".")
     _check_together(segments, files, options)
+    if options.intervals and (lines := options.intervals.unused()):
+        reason = "the interval falls within no recording"
+        notes.append(Note(options.intervals.name, "unused", reason, np.array(lines)))
     _announce(notes, files)
     origin = replace(origin, gravity=files[0].gravity, paths=tuple(paths))
     return Recordings(origin, segments, spool, files, notes)
@@ -87,11 +107,7 @@ def read_sources(
 def _check_together(segments: list[Segment], files: list[FileInfo], options: Options) -> None:
     without = [file.name for file in files if not file.gravity]
     if 0 < len(without) < len(files):
-        raise DataError(
-            f"gravity is removed from {listing(without, 3)}, but not from "
-            f"{next(file.name for file in files if file.gravity)}. The two kinds cannot be mixed: "
-            "export acceleration with gravity, or check the units."
-        )
+        raise units.mixed(listing(without, 3), next(file.name for file in files if file.gravity))
     intervals = options.intervals
     if intervals and not any(segment.activity for segment in segments):
         raise DataError(
@@ -109,14 +125,17 @@ def _check_together(segments: list[Segment], files: list[FileInfo], options: Opt
 
 
 def _announce(notes: list[Note], files: list[FileInfo]) -> None:
-    for action in ("skipped", "repaired", "ignored"):
+    for action in ("skipped", "repaired", "ignored", "unused"):
         found = [note for note in notes if note.action == action]
         if found:
             first, count = found[0], sum(len(note.lines) or 1 for note in found)
-            things = ("file" if action == "ignored" else "record") + "s" * (count > 1)
+            things = {"ignored": "file", "unused": "interval"}.get(action, "record") + "s" * (
+                count > 1
+            )
             where = f", line {first.lines[0]}" if len(first.lines) else ""
             more = " wekahar inspect lists them all." if len(found) > 1 else ""
-            notice(f"{action} {count:,} {things} ({first.file}{where}: {first.reason}).{more}")
+            verb = "did not use" if action == "unused" else action
+            notice(f"{verb} {count:,} {things} ({first.file}{where}: {first.reason}).{more}")
     choices: dict[str, list[str]] = {}
     for note in notes:
         if note.action == "chosen":

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import accumulate, takewhile, zip_longest
+from functools import partial
+from itertools import accumulate, pairwise, takewhile, zip_longest
 
 from wekahar.errors import DataError, listing
 from wekahar.recordings import columns, devices
 from wekahar.recordings.dialect import Dialect, filled, kind, sniff
+from wekahar.text import NUMBER
 
 Row = tuple[int, list[str]]
 
@@ -30,7 +32,8 @@ class Layout:
     time_unit: str | None = None
     rate: float | None = None
     gravity: bool | None = None
-    choice: str | None = None  # which accelerometer was taken, if there were several
+    header: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)  # made where several columns could serve
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.rows if column < len(row) and row[column]]
@@ -69,6 +72,11 @@ def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layo
             heads = bool(columns.sensors(cells))
         if not heads:
             continue
+        if all(
+            len(row) == len(cells) + 1 and row[0] == str(n)
+            for n, (_, row) in enumerate(rows[index + 1 :], 1)
+        ):
+            cells = ["", *cells]  # R numbers its rows, and gives that column no name.
         below = list(takewhile(_textual, rows[index + 1 : index + 4]))
         stack = [cells, *(row for _, row in below if filled(row) > 1)]
         found = columns.sensors(_stacked(stack))
@@ -111,17 +119,27 @@ def _place(layout: Layout, header: list[str], named: Mapping[str, str]) -> None:
         layout.roles[role] = column
     if "x" not in layout.roles:
         _choose_sensor(layout)
-    for role in ("subject", "activity", "stream", "time"):
+    layout.header = header
+
+    def free(role: str) -> list[int]:
         names = layout.names if role == "time" else header
         found = [j for j in columns.with_role(role, names) if j not in layout.roles.values()]
-        if role == "time":
-            found = sorted(found, key=lambda column: _fineness(layout, column), reverse=True)
-        elif role == "stream":
-            found = [j for j in found if len(set(layout.cells(j))) <= 12]
-        elif len(found) > 1:
-            found = [j for j in found if columns.words(header[j]) == role] or found
-        if found:
-            layout.roles.setdefault(role, found[0])
+        return [] if role in layout.roles else found
+
+    for role, option in (("subject", "--subject"), ("activity", "--label")):
+        if found := sorted(free(role), key=lambda j: columns.words(header[j]) != role):
+            layout.roles[role] = found[0]
+            if len(found) > 1:
+                layout.choices.append(f"took the {role} from {header[found[0]]} (see {option})")
+    for role in ("sensor", "stream"):
+        for index, column in enumerate(j for j in free(role) if len(set(layout.cells(j))) <= 12):
+            layout.roles[role if index == 0 else f"stream {column}"] = column
+    if found := free("time"):
+        only = len(found) == 1
+        layout.roles["time"] = found[0] if only else max(found, key=partial(_fineness, layout))
+    if layout.dated and re.match(r"\d\d?:", layout.cells(layout.roles["time"])[0]):
+        days = [j for j in free("date") if re.search(r"\d\W\w+\W\d", "".join(layout.cells(j)[:1]))]
+        layout.roles.update(zip(["date"], days, strict=False))
     axis = layout.names[layout.roles["x"]]
     layout.unit = columns.unit_in(axis, devices.UNITS)
     if re.search(devices.WITHOUT_GRAVITY, columns.words(axis)):
@@ -130,10 +148,17 @@ def _place(layout: Layout, header: list[str], named: Mapping[str, str]) -> None:
         layout.time_unit = columns.unit_in(layout.names[layout.roles["time"]], devices.TIME_UNITS)
 
 
-def _fineness(layout: Layout, column: int) -> tuple[bool, bool, int]:
+def _fineness(layout: Layout, column: int) -> tuple[bool, bool, bool, int]:
+    """The best clock has times, is calibrated, keeps rising, and seldom repeats."""
     cells = [cell for cell in layout.cells(column) if kind(cell) != "t"]
     calibrated = not re.search(devices.COUNTS, columns.words(layout.names[column]))
-    return bool(cells), calibrated, round(10 * len(set(cells)) / max(len(layout.rows), 1))
+    values = [
+        float(cell.replace(",", "."))
+        for cell in cells
+        if re.fullmatch(NUMBER, cell.replace(",", "."))
+    ]
+    rising = sum(after < before for before, after in pairwise(values)) <= 1
+    return bool(cells), calibrated, rising, round(10 * len(set(cells)) / max(len(layout.rows), 1))
 
 
 def _choose_sensor(layout: Layout) -> None:
@@ -145,7 +170,7 @@ def _choose_sensor(layout: Layout) -> None:
         raise DataError(f"repeats the columns {chosen}. Choose by position: --columns x=2,y=3,z=4.")
     layout.roles.update(zip("xyz", best.columns, strict=True))
     if any(other.rank[:2] == best.rank[:2] for other in others):
-        layout.choice = f"of its accelerometers, took {chosen} (see --columns)"
+        layout.choices.append(f"of its accelerometers, took {chosen} (see --columns)")
 
 
 def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
@@ -166,14 +191,14 @@ def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
         raise NotARecording(
             f"{name} has no accelerometer columns, only {listing(filter(None, widest))}. If three "
             "are x, y and z, name them: --columns time=T,x=A,y=B,z=C. If it is a table of "
-            "features, name its class with --label."
+            "features, name its class with --label, and --ignore any time column."
         )
     if not layout.rows:
         raise NotARecording(f"{name} has a header but no samples.")
     if sum(filled(row) > len(layout.names) for row in layout.rows) > len(layout.rows) / 2:
         raise DataError(
             f"{name}, line {layout.first_line}: rows have more cells than the header has names. "
-            "If commas are both the separator and the decimal mark, save it with semicolons."
+            "If a decimal mark or a date holds the separator, save it with semicolons."
         )
     banner = "\n".join(block[:100_000].split("\n")[: layout.first_line - 1])
     if rate := re.search(devices.BANNER_RATE, banner, re.IGNORECASE):

@@ -31,12 +31,12 @@ class Spool:
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 
-    def put(self, array: Floats) -> int:
+    def put(self, array: Iterable[Any]) -> int:
         try:
             with self._lock:
                 offset = self._file.seek(0, 2)
                 for row in array:
-                    self._file.write(np.ascontiguousarray(row).data)
+                    self._file.write(np.ascontiguousarray(row, float).data)
         except OSError as error:
             raise WekaharError(
                 f"cannot keep samples in {tempfile.gettempdir()}: {error.strerror}. "
@@ -61,7 +61,7 @@ class Note:
     """Something that happened to some lines of a file, or to all of it."""
 
     file: str
-    action: str  # skipped, repaired, chosen, noted or ignored
+    action: str  # skipped, repaired, chosen, unused, noted or ignored
     reason: str
     lines: Ints
 
@@ -109,6 +109,7 @@ class Segment:
     pieces: tuple[tuple[int, int], ...]  # in the spool
     clock: float = 0.0  # the file's own time at `start`, in seconds
     dated: bool = False  # whether `clock` counts from 1970
+    utc: bool = False  # whether it does so in a known zone
     joined: bool = False  # whether only a change of label parts it from the segment before
     scale: float = 1.0  # to m/s²
 

@@ -17,8 +17,8 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from wekahar import limits
-from wekahar.errors import DataError, OptionError
-from wekahar.text import natural, tidy
+from wekahar.errors import DataError
+from wekahar.text import natural
 
 BLOCK_CHARACTERS = 4_000_000
 _BROKEN = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
@@ -47,6 +47,10 @@ class Source:
     @property
     def suffix(self) -> str:
         return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+
+    @property
+    def packed(self) -> bool:
+        return self.path.suffix.lower() in (".zip", ".gz", ".tgz")
 
     def blocks(self) -> Generator[str, None, None]:
         """The text in pieces of whole lines, each line ending in a plain line feed."""
@@ -176,34 +180,3 @@ def find(root: Path) -> Iterator[list[Source]]:
             else:
                 found.append(file_source(path, name))
         yield sorted(found, key=lambda source: natural(source.name))
-
-
-class Pattern:
-    """Takes subject and activity from the end of a path: `{activity}_{trial}/{subject}.csv`."""
-
-    def __init__(self, pattern: str) -> None:
-        self.text = pattern
-        parts, seen = [], set()
-        for piece in re.split(r"(\{\w*\}|\*)", pattern.replace("\\", "/").removeprefix("./")):
-            field = piece[1:-1].lower() if re.fullmatch(r"\{\w*\}", piece) else None
-            if field in seen:
-                parts.append(f"(?P={field})")
-            elif field in ("subject", "activity"):
-                # Where a name could split two ways, the activity takes the spare words.
-                parts.append(f"(?P<{field}>[^/]+{'?' * (field == 'subject')})")
-                seen.add(field)
-            else:
-                parts.append("[^/]*?" if field is not None or piece == "*" else re.escape(piece))
-        if not seen:
-            raise OptionError(f"--pattern '{pattern}' needs {{subject}} or {{activity}} in it.")
-        ending = r"(?:\.(?:csv|tsv|txt|dat))?(?:\.gz)?$"
-        self._regex = re.compile("(?:^|/)" + "".join(parts) + ending, re.IGNORECASE)
-
-    def match(self, source: Source) -> dict[str, str] | None:
-        full = source.path.absolute().as_posix()
-        for name in (re.sub(r"(?i)\.zip/", "/", source.name), source.name):
-            if found := self._regex.search(name):
-                break
-        if not found and full.endswith(source.name):
-            found = self._regex.search(full)
-        return {role: tidy(text) for role, text in found.groupdict().items()} if found else None

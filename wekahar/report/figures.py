@@ -20,10 +20,11 @@ from wekahar.report.drawing import (
     row_height,
     wrapped,
 )
+from wekahar.report.selections import MOST_FEATURES
 from wekahar.report.view import PROTOCOLS, Group, View, describe, title
 from wekahar.text import slug
 
-MOST_GROUPS, MOST_CELLS, MOST_CLASSES, MOST_FEATURES = 24, 40, 60, 120
+MOST_GROUPS, MOST_CELLS, MOST_CLASSES = 24, 40, 60
 _SWEEPS = ("window", "rate", "first_features", "overlap", "trim")
 _LOOKS: dict[str, dict[str, Any]] = {
     "Held-out, with 95% interval": {"color": COLOURS[0], "marker": "o", "ls": ""},
@@ -249,7 +250,11 @@ def pictures(view: View) -> Iterator[Picture]:
         if own := [group for group in groups if group.cells["part"].iloc[0] == part]:
             yield protocols(view, own, "protocols" + f"-{slug(part)}" * (len(view.parts) > 1))
     for group in groups:
-        yield from (sweep(view, group, key) for key in group.keys if key in _SWEEPS)
+        yield from (
+            sweep(view, group, key)
+            for key in group.keys
+            if key in _SWEEPS and group.cells[key].all()
+        )
     yield from selections(view)
     if held := [group for group in groups if group.best() is not None]:
         yield subjects(view, held)

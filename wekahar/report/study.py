@@ -23,8 +23,8 @@ from wekahar.report.selections import selection_tables
 from wekahar.report.table import Table
 from wekahar.report.view import View
 from wekahar.studies import engine
-from wekahar.studies.experiment import load
-from wekahar.studies.tidy import Results
+from wekahar.studies.experiment import Grid, load
+from wekahar.studies.tidy import COLUMNS, Results
 from wekahar.text import distinct, printable
 
 
@@ -125,14 +125,14 @@ class Study(Results):
     def save(self, folder: files.PathLike, inputs: Iterable[Path] = ()) -> None:
         """Write everything. An earlier run's tables and figures go, if nobody has changed them."""
         folder = Path(folder)
-        lock = files.cache_folder("locks") / hashlib.sha256(bytes(folder.resolve())).hexdigest()
-        with FileLock(lock):
+        with _locked(folder):
             earlier = _written(folder)
             with files.staged(folder, inputs) as stage:
                 self.write_tables(stage)
                 self.write_report(stage)
                 made = [path for path in sorted(stage.rglob("*")) if path.is_file()]
                 digests = {path.relative_to(stage).as_posix(): files.digest(path) for path in made}
+                _check_ours(folder, earlier, digests)
                 text = json.dumps(self.run | {"files": digests}, indent=1)
                 (stage / "run.json").write_text(text + "\n")
             for path in [*folder.glob("tables/*"), *folder.glob("figures/*")]:
@@ -147,19 +147,36 @@ def _written(folder: Path) -> dict[str, str]:
     return {}
 
 
+def _check_ours(folder: Path, earlier: dict[str, str], names: Iterable[str]) -> None:
+    """Only an earlier run's files are replaced, and its tables only if nobody has edited them."""
+    for name in [*names, *["run.json"] * (not earlier)]:
+        if (path := folder / name).is_file():
+            edited = "/" in name and earlier.get(name) != files.digest(path)
+            if edited or name not in earlier:
+                raise files.in_the_way(path)
+
+
 def _command(experiment: files.PathLike, settings: dict[str, Any]) -> str:
     words = ["wekahar", "run", str(experiment)]
     for key, value in settings.items():
         option = "--" + key.replace("_", "-")
         if isinstance(value, bool):
-            words += [option] * value
+            words += [option] if value else ["--no-augment"] * (key == "augment")
         elif key == "classifier" and not isinstance(value, str):
             words += [word for name in value for word in (option, name)]
+        elif isinstance(value, list | tuple) and key in Grid.model_fields:
+            return f"wekahar.run({str(experiment)!r}, **{settings!r})"  # No option takes a sweep.
         elif isinstance(value, list | tuple):
             words += [option, ",".join(map(str, value))]
         else:
             words += [option, str(value)]
     return shlex.join(words)
+
+
+def _locked(folder: files.PathLike) -> FileLock:
+    """Two runs into one folder take turns."""
+    name = hashlib.sha256(bytes(Path(folder).resolve())).hexdigest()
+    return FileLock(files.cache_folder("locks") / name)
 
 
 def run(
@@ -180,9 +197,14 @@ def run(
     design = load(experiment, settings)
     for folder in filter(None, (out, arff_to)):
         files.check_folder(folder)
+    if out:
+        with _locked(out):
+            _check_ours(Path(out), _written(Path(out)), [f"{name}.csv" for name in COLUMNS])
     outcome = engine.execute(design, in_memory, for_arff=bool(arff_to))
     study = Study(**vars(outcome.results))
-    study.run["command"] = _command(experiment, settings)
+    study.run["command"] = _command(
+        experiment, settings if in_memory is None else {"data": "DATA"} | settings
+    )
     if out:
         study.save(out, outcome.inputs)
     if arff_to:

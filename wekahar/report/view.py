@@ -36,7 +36,7 @@ def short(key: str, value: str) -> str:
     """A setting's value, as a table or a figure shows it."""
     if key == "classifier":
         return value.replace("MultilayerPerceptron", "MLP").replace(" random_state=0", "")
-    return value
+    return value or {"first_features": "all", "overlap": "0", "trim": "0"}.get(key, "")
 
 
 def describe(cell: Any, keys: list[str]) -> str:
@@ -53,7 +53,7 @@ def describe(cell: Any, keys: list[str]) -> str:
 
 @dataclass
 class Group:
-    """Cells that compete: those of one part and one scenario. `keys` tell them apart."""
+    """Cells that compete: those of one part and one scenario table. `keys` tell them apart."""
 
     name: str
     keys: list[str]
@@ -70,7 +70,8 @@ class Group:
     def twin(self, cell: Any) -> Any:
         """The same cell under the published protocol."""
         cells = self.scored("published")
-        same = cells[(cells[self.keys] == cell[self.keys]).all(axis=1)]
+        keys = list({*self.keys, "classifier", "features"})
+        same = cells[(cells[keys] == cell[keys]).all(axis=1)]
         return same.iloc[0] if len(same) else None
 
     @cached_property
@@ -108,7 +109,14 @@ class Group:
     @cached_property
     def intervals(self) -> pd.DataFrame:
         ids = self.scored("held-out").index
-        bounds = statistics.intervals(self.tallies[1], self.view.metric) if len(ids) else None
+        bounds = np.full((len(ids), 2), np.nan)
+        if len(ids):
+            tested = self.by_subject.notna().to_numpy()
+            for people in np.unique(tested, axis=0):  # A cell resamples only those that it tested.
+                same = (tested == people).all(axis=1)
+                bounds[same] = statistics.intervals(
+                    self.tallies[1][same][:, people], self.view.metric
+                )
         return pd.DataFrame(bounds, ids, ["low", "high"])
 
     def interval(self, cell: Any) -> str:
@@ -143,19 +151,30 @@ class View:
         self.parts = dict(list(self.cells.groupby("part", sort=False)))
         self.groups = [
             Group(
-                ": ".join(filter(None, (part * (len(self.parts) > 1), scenario))),
-                [key for key in self.keys(cells) if key != "scenario"],
+                ": ".join(
+                    filter(
+                        None,
+                        (
+                            part * (len(self.parts) > 1),
+                            scenario,
+                            rest * ("rest" in self.keys(cells)),
+                        ),
+                    )
+                ),
+                [key for key in self.keys(cells) if key not in ("scenario", "rest")],
                 own,
                 self,
             )
             for part, cells in self.parts.items()
-            for scenario, own in cells.groupby("scenario", sort=False)
+            for (scenario, rest), own in cells.groupby(["scenario", "rest"], sort=False)
         ]
 
     @staticmethod
     def keys(cells: pd.DataFrame) -> list[str]:
         """The settings that vary among cells of one protocol."""
-        grid = cells[list(GRID)].mask(cells[list(GRID)] == "")
+        grid = cells[list(GRID)].copy()
+        skipped = cells["status"] == "skipped"  # These lack the defaults that a table fills in.
+        grid[skipped] = grid[skipped].mask(grid[skipped] == "")
         grid["folds"] = grid["folds"].where(grid["cv"].isin(["subjects", "windows"]))
         varied = grid.groupby("protocol").nunique().max()
         return [key for key in varied.index if varied[key] > 1 and key not in ("part", "seed")]

@@ -11,7 +11,7 @@ from wekahar.errors import DataError, OptionError
 from wekahar.evaluation.evaluate import steps_for
 from wekahar.evaluation.learners import Unavailable, resolve, resolve_selector
 from wekahar.evaluation.plan import Fold, Plan
-from wekahar.evaluation.splits import Split, choose_test_subjects, split
+from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
 from wekahar.features.extract import WindowTooLong, extract
 from wekahar.features.scenarios import scenarios_for, transform
 from wekahar.features.table import FeatureTable
@@ -121,7 +121,7 @@ class Planner:
     def add(self, cell: Cell) -> Planned:
         try:
             return self._add(cell)
-        except (Unavailable, WindowTooLong) as error:
+        except (Unavailable, WindowTooLong, OneClass) as error:
             return Planned(cell, skipped=error)
 
     def _add(self, cell: Cell) -> Planned:
@@ -140,13 +140,13 @@ class Planner:
 
         options = {key: getattr(cell, key) for key in ("select", "smote", "augment", "seed")}
         steps = steps_for(base, learner, **options, standardise=cell.standardise)
+        cell = replace(cell, augment=steps.augment)
         if cell.fit_on == "fold":
             parts = self._splits(base, cell.cv, cell.folds, cell.seed)
             folds = [self.plan.fold(table_for(a), a, b, learner, steps) for a, b in parts]
             return Planned(cell, base, folds)
         table = whole = table_for(np.arange(len(base)))
         self._splits(table, cell.cv, cell.folds, cell.seed)  # A bad split is refused before SMOTE.
-        steps = replace(steps, augment=False)
         if steps.smote:
             if cell.cv != "windows":
                 raise OptionError(

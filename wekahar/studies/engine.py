@@ -11,7 +11,7 @@ import pandas as pd
 
 from wekahar import arff, files
 from wekahar.data import Data, read
-from wekahar.errors import DataError, notice
+from wekahar.errors import DataError, listing, notice
 from wekahar.evaluation import cache
 from wekahar.evaluation.plan import Plan
 from wekahar.evaluation.schedule import Resources
@@ -24,7 +24,17 @@ from wekahar.studies.tidy import COLUMNS, FORMAT, Results, grid_values, tabulate
 from wekahar.text import distinct, slug
 
 _READ_KEYS = set(inspect.signature(read).parameters) - {"data"}
-_TABLE_KEYS = ("features", "first_features", "window", "overlap", "trim", "rate", "axes", "rest")
+_TABLE_KEYS = (
+    "features",
+    "first_features",
+    "window",
+    "overlap",
+    "trim",
+    "rate",
+    "axes",
+    "clean",
+    "rest",
+)
 # Settings that leave a run comparable with its paper.
 _NEUTRAL = {"data", "jobs", "scheduler", "no_cache", "protocol", "classifier", "fast"}
 
@@ -118,7 +128,7 @@ def export_arff(outcome: Outcome, folder: files.PathLike) -> None:
     """Write each table whole, and as each selector reduced it under the published protocol."""
     usable = [each for each in outcome.cells if each.table and each.cell.axes != "pca"]
     values = pd.DataFrame(map(grid_values, usable))
-    varying = [key for key in _TABLE_KEYS if key in values and values[key].nunique() > 1]
+    varying = [key for key in _TABLE_KEYS if values[key].nunique() > 1]
     exports: dict[tuple[str, ...], tuple[FeatureTable, str]] = {}
     for each, row in zip(usable, values.to_dict("records"), strict=True):
         assert each.table
@@ -135,4 +145,7 @@ def export_arff(outcome: Outcome, folder: files.PathLike) -> None:
     names = distinct("-".join(slug(word) for word in name if word) for name in exports)
     with files.staged(folder, outcome.inputs) as stage:
         for stem, (table, remark) in zip(names, exports.values(), strict=True):
-            table.write_arff(stage / f"{stem}.arff", remark)
+            table.write_arff(stage / f"{stem}.arff", folder, remark)
+    earlier = Path(folder).glob(f"{slug(outcome.results.run['experiment'])}-*.arff")
+    if stale := sorted(path.name for path in earlier if path.stem not in names):
+        notice(f"in {folder}, {listing(stale, 2)} came from an earlier run.")

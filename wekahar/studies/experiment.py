@@ -23,7 +23,14 @@ Some = Annotated[
     BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
     Field(min_length=1),
 ]
-Names = str | list[str | int] | None
+Names = Annotated[
+    str | list[str | int] | None,
+    BeforeValidator(lambda value: str(value) if isinstance(value, int) else value),
+]
+# As text, 4.0 is refused with the advice to write 4s. As a number it would pass for 4 samples.
+Length = Annotated[
+    int | str, BeforeValidator(lambda value: str(value) if isinstance(value, float) else value)
+]
 Protocol = Literal["held-out", "published"]
 
 
@@ -34,9 +41,9 @@ class Grid(BaseModel):
 
     features: Some[str] | None = None
     first_features: Some[Annotated[int, Field(gt=0)]] | None = None
-    window: Some[int | str] | None = None
+    window: Some[Length] | None = None
     overlap: Some[float] | None = None
-    trim: Some[int | str] | None = None
+    trim: Some[Length] | None = None
     rate: Some[float | Literal["own"]] | None = None
     axes: Some[str] | None = None
     borders: Some[Literal["respect", "ignore"]] | None = None
@@ -82,7 +89,7 @@ class Experiment(Part):
     protocol: Some[Protocol] = ["held-out", "published"]
     part: list[Part] = []
     arff: bool = False
-    scenarios: str | dict[str, list[str]] | None = None
+    scenarios: str | dict[str, list[str | int]] | None = None
     test_subjects: Names = None
 
     data: str = "demo"
@@ -181,7 +188,12 @@ class Design:
             for g in grids
             for values in itertools.product(*g.values())
         )
-        return list(dict.fromkeys(map(_cell, rows)))
+        cells = list(dict.fromkeys(map(_cell, rows)))
+        if (self.settings.scenarios or self.overrides.rest) and not any(c.scenario for c in cells):
+            raise OptionError("scenarios and rest need a scenario. Add --scenario each.")
+        if self.settings.test_subjects and not any(c.cv in ("subjects", "split") for c in cells):
+            raise OptionError("test-subjects needs cv to be subjects or split.")
+        return cells
 
     def _grids(self) -> Iterator[dict[str, list[Any]]]:
         top, given = self.settings, self.overrides.grid()
@@ -210,6 +222,10 @@ def _cell(values: dict[str, Any]) -> Cell:
                 f'{key.replace("_", "-")} = "{leak}" belongs to the published protocol alone. '
                 "Put it under [published], or pass --protocol published."
             )
+    if values.get("borders") == "ignore":  # Such windows are neither resampled nor trimmed.
+        values |= {"rate": None, "trim": None}
+    if values.get("fit_on") == "table":  # Copies could not follow rows that SMOTE made.
+        values["augment"] = False
     return Cell(**values)
 
 
