@@ -37,9 +37,9 @@ def study_frame(subjects=6, activities=ACTIVITIES, seconds=24, rate=25, seed=0):
     times = np.arange(seconds * rate) / rate
     for subject in range(1, subjects + 1):
         for index, activity in enumerate(activities):
-            size = (1 + 0.5 * index) * random.lognormal(0, 0.25)
+            size = (1 + index) * random.lognormal(0, 0.15)
             xyz = signal(times, 0.8 + 0.5 * index, size) + random.normal(0, 0.4, (len(times), 3))
-            columns = dict(zip("xyz", (xyz + random.normal(0, 0.3, 3)).round(5).T, strict=True))
+            columns = dict(zip("xyz", (xyz + random.normal(0, 0.03, 3)).round(5).T, strict=True))
             about = {
                 "subject": f"p{subject}",
                 "activity": activity,

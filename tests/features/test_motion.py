@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from scipy import signal
 
 from wekahar.features.augment import copies, retimed, turned
 from wekahar.features.motion import NOISE, motion
@@ -68,9 +67,17 @@ def test_a_window_does_not_depend_on_the_others():
     np.testing.assert_allclose(matrix(noise()[2:3]), matrix(noise())[2:3], atol=1e-9)
 
 
-def test_the_first_copy_is_a_three_point_blur():
-    expected = signal.convolve(noise(), [[[0.25, 0.5, 0.25]]], mode="valid")
-    np.testing.assert_allclose(copies(noise())[0][..., 1:-1], expected)
+def test_copies_of_a_still_window_keep_its_tilt_and_moving_ones_do_not():
+    still = np.tile([[0.0], [0], [9.8]], (200, 1, 64))
+    moving = still + np.random.default_rng(0).normal(0, 3, still.shape)
+
+    def tilt(windows):
+        mean = windows.mean(axis=-1)
+        return np.degrees(np.arccos(mean[:, 2] / np.linalg.norm(mean, axis=1))).mean()
+
+    # The mean length of two normal components is their spread times the root of pi / 2.
+    assert [tilt(copy) for copy in copies(still)] == pytest.approx([5, 0], abs=0.6)
+    assert [tilt(copy) for copy in copies(moving)] == pytest.approx([25, 25], abs=3)
 
 
 def test_retiming_stretches_a_ramp_about_its_middle():
@@ -79,18 +86,11 @@ def test_retiming_stretches_a_ramp_about_its_middle():
     assert retimed(ramp, np.array([1.5])).ravel().tolist() == [1, 0.5, 2, 3.5, 3]
 
 
-def test_only_a_moving_window_is_turned():
-    windows = np.stack([np.ones((3, 128)), 10 * noise()[0]])
-    still, moving = turned(windows, np.tile([0, 0, np.pi / 2], (2, 1)))
-    np.testing.assert_allclose(still, windows[0])
-    np.testing.assert_allclose(moving[1], windows[1, 0], atol=1e-9)
-
-
 def test_the_gait_features_do_not_depend_on_the_heading():
     windows = noise() + [[[20], [0], [0]]]
     plain, spun = (
         motion(windows, 50, "xyz"),
-        motion(turned(windows, np.tile([1, 0, 0], (5, 1))), 50, "xyz"),
+        motion(turned(windows, np.tile([60, 0, 0], (5, 1))), 50, "xyz"),
     )
     names = [name for name in plain if name.startswith(("ahead", "aside", "sway", "impact"))]
     assert names and all(np.allclose(plain[name], spun[name]) for name in names)

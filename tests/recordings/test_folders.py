@@ -18,7 +18,7 @@ def recording(path, rate=50, scale=1, seconds=20, clock=lambda times: times):
     times = np.arange(seconds * rate) / rate
     path.parent.mkdir(parents=True, exist_ok=True)
     frame = pd.DataFrame(signal(times) / scale, columns=list("xyz"))
-    frame.assign(time=clock(times)).to_csv(path, index=False)
+    frame.assign(time=clock(times)).to_csv(path, index=False, compression=None)
     return path
 
 
@@ -135,11 +135,13 @@ def frame_csv(path, **columns):
     [
         ("start,end,activity\n23:59,00:00,walk\n00:00:05,00:00:08,sit\n", [500, 150]),
         (
-            "date,start,end,activity\n2026-03-14,23:59:52,23:59:56,a\n2026-03-13,23:59:50,23:59:59,b\n",
+            "date,start,end,activity\n2026-03-14,23:59:52,23:59:56,a\n"
+            "2026-03-13,23:59:50,23:59:59,b\n",
             [200],
         ),
         (
-            "start date,start time,end date,end time,label\n14.3.2026,23:59:55,15.3.2026,0:00:01,a\n",
+            "start date,start time,end date,end time,label\n"
+"14.3.2026,23:59:55,15.3.2026,0:00:01,a\n",
             [300],
         ),
     ],

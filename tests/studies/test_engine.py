@@ -17,7 +17,7 @@ def test_every_experiment_runs_and_reports(name, study, tmp_path):
     found = wekahar.run(name, study, out=tmp_path, **QUICK)
     results = pd.read_csv(tmp_path / "results.csv")
     assert set(results["status"]) == {"ok"}
-    assert results["accuracy"].between(0.3, 1).all()
+    assert results["accuracy"].mean() > 0.6
     assert set(results["protocol"]) == {"held-out", "published"} - {
         "published" * (name == "uci-models")
     }
@@ -36,7 +36,7 @@ def test_exp3_on_the_command_line(tmp_path):
         assert (
             path.suffix == ".pdf"
             or "simulated" in path.read_text().lower()
-            or path.stem == "curves"
+            or path.stem in ("curves", "paper")
         )
     whole, reduced = (
         wekahar.read(tmp_path / f"arff_out/exp3-sport{end}.arff") for end in ("", "-cfs")

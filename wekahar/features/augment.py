@@ -6,22 +6,30 @@ from scipy.spatial.transform import Rotation
 
 from wekahar.header import Floats
 
-TURN_DEGREES = 20  # the spread of the turn about each axis
-TEMPO_SPREAD = 0.12  # of the logarithm of the speed
+# Each is a standard deviation: of a turn about each axis, or of the logarithm of a factor.
+TURN_DEGREES, SLIP_DEGREES = 20, 4
+TEMPO_SPREAD, SIZE_SPREAD = 0.12, 0.25
 VIGOROUS = 1.5  # m/s²
 
 
 def copies(windows: Floats) -> list[Floats]:
-    """Two copies of windows of shape (n, 3, samples): one blurred, one as another might move.
+    """Two copies of windows of shape (n, 3, samples): as from another device, and another person.
 
-    Interpolation and a device's own filter both dull the highest frequencies, so a model that
-    has seen a blurred copy depends less on how a recording was resampled.
+    A copy is turned and scaled only as far as it moves, since a still window has little but its
+    tilt to go by. The blur stands for interpolation, and for a device's own filter.
     """
-    random = np.random.default_rng(0)
+    random, count = np.random.default_rng(0), len(windows)
+    vigour = np.tanh(np.sqrt(windows.var(axis=-1).sum(axis=1, keepdims=True)) / VIGOROUS)
+    turns = random.normal(0, TURN_DEGREES, (2, count, 3)) * vigour
+    slip = random.normal(0, SLIP_DEGREES, (count, 3))
+    speeds = np.exp(random.normal(0, TEMPO_SPREAD, count))
+    sizes = np.exp(random.normal(0, SIZE_SPREAD, (count, 1)) * vigour)
+
     blurred = ndimage.convolve1d(windows, [0.25, 0.5, 0.25], axis=-1, mode="nearest")
-    speeds = np.exp(random.normal(0, TEMPO_SPREAD, len(windows)))
-    angles = random.normal(0, np.radians(TURN_DEGREES), (len(windows), 3))
-    return [blurred, turned(retimed(windows, speeds), angles)]
+    moved = retimed(windows, speeds)
+    mean = moved.mean(axis=-1, keepdims=True)
+    moved = mean + (moved - mean) * sizes[..., None]
+    return [turned(blurred, turns[0] + slip), turned(moved, turns[1])]
 
 
 def retimed(windows: Floats, speeds: Floats) -> Floats:
@@ -34,7 +42,6 @@ def retimed(windows: Floats, speeds: Floats) -> Floats:
     return np.asarray(low + (high - low) * (places - before))
 
 
-def turned(windows: Floats, angles: Floats) -> Floats:
-    """Turn each window as far as it moves. A still one stays, since its tilt is all that it has."""
-    vigour = np.tanh(np.sqrt(windows.var(axis=-1).sum(axis=1, keepdims=True)) / VIGOROUS)
-    return np.asarray(Rotation.from_rotvec(angles * vigour).as_matrix() @ windows)
+def turned(windows: Floats, degrees: Floats) -> Floats:
+    """Each window turned by its own rotation vector."""
+    return np.asarray(Rotation.from_rotvec(degrees, degrees=True).as_matrix() @ windows)
