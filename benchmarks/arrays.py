@@ -70,6 +70,17 @@ def with_pandas(files):
     )
 
 
+def segments_with_pandas(files):
+    """What `read` also does: a segment for each run with no gap, its rate and its samples."""
+    frame = with_pandas(files)
+    names, steps = frame[["subject", "activity"]], frame["time"].diff()
+    starts = (names != names.shift()).any(axis=1) | (steps > 1e9) | (steps < 0)
+    return [
+        (rows[["x", "y", "z"]].to_numpy(), (len(rows) - 1) * 1e9 / max(np.ptp(rows["time"]), 1))
+        for _, rows in frame.groupby(starts.cumsum())
+    ]
+
+
 def against_pandas(scratch):
     name, everything = wisdm_files(scratch)
     for files in (everything[:5], everything):
@@ -84,7 +95,8 @@ def against_pandas(scratch):
             and np.allclose(found["mean"], frame[list("xyz")].mean(), atol=1e-5),
             "samples",
         )
-        say(
-            f"{name}, {len(frame):,} samples: pandas {theirs:.2f} s, "
-            f"wekahar {ours:.2f} s, {theirs / ours:.1f}x"
-        )
+        whole, segments = best(lambda files=files: segments_with_pandas(files))
+        check(len(segments) == found["segments"], "segments")
+        say(f"{name}, {len(frame):,} samples: wekahar {ours:.2f} s")
+        say(f"  pandas to a frame {theirs:.2f} s, {theirs / ours:.1f}x")
+        say(f"  pandas to segments {whole:.2f} s, {whole / ours:.1f}x")

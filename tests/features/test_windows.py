@@ -22,7 +22,7 @@ def numbered(pieces, rate=20):
                 np.zeros(size),
             ]
         )
-        place, first = ((spool.put(rows), size),), start / rate
+        place, first = (spool.put(rows),), start / rate
         segments.append(
             Segment("r", subject, activity, first, (size - 1) / rate, rate, place, first)
         )

@@ -141,7 +141,7 @@ def frame_csv(path, **columns):
         ),
         (
             "start date,start time,end date,end time,label\n"
-"14.3.2026,23:59:55,15.3.2026,0:00:01,a\n",
+            "14.3.2026,23:59:55,15.3.2026,0:00:01,a\n",
             [300],
         ),
     ],

@@ -1,7 +1,9 @@
 """A recording's text to numbers, block by block, each row with its line."""
 
+import threading
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -45,32 +47,30 @@ class Splitter:
 
     def split(self, block: str, first_line: int) -> tuple[dict[str, Any], Ints, int]:
         """The columns by role, the line of each row, and how many lines the block has."""
-        content = np.frombuffer(block.encode(), np.uint8)
-        count = int(np.count_nonzero(content == ord("\n")))
-        try:
-            found = self._regular(content, count + (not block.endswith("\n")))
-        except (pa.ArrowInvalid, pa.ArrowKeyError):
-            found = None
-        if found is None:
-            return *self._irregular(block, first_line), count
-        return found, np.arange(first_line, first_line + len(found["x"])), count
+        with suppress(pa.ArrowInvalid, pa.ArrowKeyError):
+            if found := self._regular(block):
+                count = len(found["x"])
+                return found, np.arange(first_line, first_line + count), count
+        return *self._irregular(block, first_line), block.count("\n")
 
-    def _regular(self, content: Any, lines: int) -> dict[str, Any] | None:
+    def _regular(self, block: str) -> dict[str, Any] | None:
         """The quick way, for a block with one clean record on each line."""
-        layout = self.layout
+        layout, content = self.layout, block.encode()
         if self.width > len(layout.names) + 1:
             return None
         if layout.dialect.terminated:  # Arrow trims spaces around numbers.
-            content = content.copy()
-            content[content == ord(";")] = ord(" ")
+            content = content.replace(b";", b" ")
         types = {
             str(column): pa.float64() if role in self.numeric else pa.string()
             for role, column in layout.roles.items()
         }
+        alone = threading.current_thread() is threading.main_thread()  # or files share the cores
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)),
-            pyarrow.csv.ReadOptions(column_names=list(map(str, range(self.width)))),
-            pyarrow.csv.ParseOptions(delimiter=layout.dialect.separator),
+            pyarrow.csv.ReadOptions(
+                column_names=list(map(str, range(self.width))), use_threads=alone
+            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.dialect.separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
                 include_columns=list(types),
@@ -80,10 +80,8 @@ class Splitter:
             ),
         )
         found = {role: table[str(column)] for role, column in layout.roles.items()}
-        texts = [found[role] for role in found.keys() - self.numeric]
-        # Arrow takes a quote after a space as text, which only the slow way reads right.
-        quoted = any(text[0].as_py().startswith(' "') for text in texts if len(text))
-        if len(table) != lines or quoted:
+        # Only the slow way reads a quote after a space, or a line break between quotes.
+        if b'"' in content and (b' "' in content or len(table) != len(content.splitlines())):
             return None
         return {
             role: cells.to_numpy() if role in self.numeric else cells.combine_chunks()

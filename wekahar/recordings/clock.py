@@ -40,6 +40,8 @@ def is_epoch(seconds: float) -> bool:
 
 def unit(ticks: Floats, stated: str | None, given: str | None, name: str) -> str | None:
     """The header's unit, else the option's, else the only one that gives a plausible rate."""
+    if given and not stated:
+        return given
     ticks = ticks[np.isfinite(ticks)]
     ticks = ticks[ticks > 0] if np.count_nonzero(ticks > 0) > 2 else ticks
     period, (low, high) = step(ticks)[1], PLAUSIBLE_HZ
@@ -59,9 +61,9 @@ def unit(ticks: Floats, stated: str | None, given: str | None, name: str) -> str
 
 def line_fit(index: Any, times: Floats) -> tuple[Floats, float]:
     """The straight clock nearest to `times`, as its values at `index`, and its period."""
-    centred = index - index.mean()
-    period = float(np.sum(centred * (times - times[0])) / np.sum(centred * centred))
-    return times.mean() + period * centred, period
+    centred = index - index.sum() / len(index)
+    period = float((centred * (times - times[0])).sum() / (centred * centred).sum())
+    return times.sum() / len(index) + period * centred, period
 
 
 def jitter_allowance(period: float) -> float:
@@ -72,9 +74,9 @@ def rate(times: Floats) -> float:
     """Samples over duration. A steady clock's duration is fitted, so that jitter cancels."""
     if len(times) < 2:
         return np.nan
-    index = np.arange(0, len(times), len(times) // 2000 + 1)
-    line, period = line_fit(index, times[index])
-    if np.abs(line - times[index]).max() > jitter_allowance(period):
+    stride = len(times) // 1000 + 1
+    line, period = line_fit(np.arange(0, len(times), stride, dtype=float), times[::stride])
+    if np.abs(line - times[::stride]).max() > jitter_allowance(period):
         period = (times[-1] - times[0]) / (len(times) - 1)
     return 1 / period
 

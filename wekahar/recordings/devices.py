@@ -74,7 +74,7 @@ class Device:
 DEVICES = (
     Device(
         "ActiGraph",
-        r"Epoch Period \S+ (?!00:00:00)\d\d:|\baxis1\b.*\baxis2\b",
+        r"Epoch Period [^ ]+ (?!00:00:00)\d\d:|\baxis1\b.*\baxis2\b",
         refusal="holds counts per epoch, not raw acceleration. Export raw data from ActiLife",
     ),
     Device("ActiGraph", r"Created By ActiGraph", "g", gravity=True),

@@ -11,18 +11,26 @@ from wekahar import limits
 from wekahar.errors import DataError
 from wekahar.text import NUMBER
 
-HEAD_LINES = 300
+HEAD_LINES = 120
 _NUMBER = re.compile(NUMBER)
-
-
-def is_number(cell: str) -> bool:
-    plain = unicodedata.normalize("NFKC", cell).strip(" \t()-−;").replace(",", ".")
-    return bool(_NUMBER.fullmatch(re.sub(r"[ '’.](?=\d{3}\b)", "", plain)))
+_HEAD = re.compile(rf"(.*\n?){{0,{HEAD_LINES}}}")
+_GROUPING = re.compile(r"[ '’.](?=\d{3}\b)")
 
 
 def kind(cell: str) -> str:
     """n for a number, d for a date or a time of day, t for other text."""
-    return "n" if is_number(cell) else "d" if re.search(r"\d:\d\d", cell) else "t"
+    if _NUMBER.fullmatch(cell):
+        return "n"
+    if not cell or cell.isalpha():
+        return "t"
+    plain = unicodedata.normalize("NFKC", cell).strip(" \t()-−;").replace(",", ".")
+    if _NUMBER.fullmatch(_GROUPING.sub("", plain)):
+        return "n"
+    return "d" if re.search(r"\d:\d\d", cell) else "t"
+
+
+def is_data(cells: list[str], numbers: int = 3) -> bool:
+    return len(cells) >= numbers and sum(kind(cell) != "t" for cell in cells[:60]) >= numbers
 
 
 @dataclass(frozen=True)
@@ -57,25 +65,30 @@ class Dialect:
 
 def sniff(block: str, name: str, numbers: int = 3) -> tuple[Dialect, list[tuple[int, list[str]]]]:
     """The dialect under which most of the first lines hold `numbers` numbers, and those lines."""
-    lines = block[: 3 * limits.LINE_CHARACTERS].split("\n", HEAD_LINES)
-    lines = lines[:-1] if len(lines) > HEAD_LINES else lines
-    if max(line.count(mark) for line in lines for mark in ",;\t") >= limits.COLUMNS:
+    head = _HEAD.match(block)
+    assert head
+    lines = head[0].split("\n")
+    if max(map(max(lines, key=len).count, ",;\t")) >= limits.COLUMNS:
         raise DataError(f"{name} has over {limits.COLUMNS:,} columns, which is the limit.")
     if block[:2000].count("\0") > len(block[:2000]) / 5:
         raise DataError(f"{name} is not UTF-8 text. Save it as CSV with UTF-8 encoding.")
-    ended = [bool(re.fullmatch(r"([^;,]*,){3}.*;\s*", line)) for line in lines if line.strip()]
+    ended = [
+        line.rstrip()[-1] == ";" and line.partition(";")[0].count(",") > 2
+        for line in lines
+        if line.strip()
+    ]
     few = sum(line.count(";") for line in lines) < 2 * len(ended)
     comma = Dialect(",", terminated=few and sum(ended) > len(ended) / 2)
 
     def score(dialect: Dialect) -> tuple[int, int]:
-        sample = lines[:: len(lines) // 24 + 1] + lines[-3:]
+        sample = lines[:: len(lines) // 12 + 1] + lines[-4:]
         rows = [
             cells
             for line in sample
             if dialect.separator in line
             for _, cells in dialect.records(line, name)
         ]
-        data = sum(sum(kind(cell) != "t" for cell in cells[:60]) >= numbers for cells in rows)
+        data = sum(is_data(cells, numbers) for cells in rows)
         return data, sum(len(cells) > 2 for cells in rows) if not data else 0
 
     dialects = [Dialect("\t"), Dialect(";"), Dialect("|"), comma]
@@ -101,4 +114,4 @@ def under_header(rows: list[tuple[int, list[str]]]) -> list[tuple[int, list[str]
 
 def filled(cells: list[str]) -> int:
     """How many cells a row has, not counting empty ones at its end."""
-    return max((j + 1 for j, cell in enumerate(cells) if cell), default=0)
+    return next((j for j in range(len(cells), 0, -1) if cells[j - 1]), 0)

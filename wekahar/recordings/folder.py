@@ -69,11 +69,13 @@ def read_sources(
             return "it" + str(error).removeprefix(source.name).removesuffix(".")
 
     segments, files, notes, paths = [], [], [], dict.fromkeys(origin.paths)
+    archived = len(sources) > 1 and any(source.packed for source in sources)
     seen: dict[tuple[object, ...], Source] = {}
     for source, outcome in zip(sources, in_order(read_one, sources), strict=True):
-        if not isinstance(outcome, str):  # A backup beside the files must not count twice.
-            first = outcome[0][0]
-            head = spool.get([(first.pieces[0][0] + 8 * first.samples, min(first.samples, 50))], 1)
+        if archived and not isinstance(
+            outcome, str
+        ):  # A backup beside the files must not count twice.
+            head = spool.get(outcome[0][0].pieces, 2)[1, :50]
             mark = (
                 _place(source)[1],
                 head.tobytes(),

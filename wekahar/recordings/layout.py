@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise, takewhile, zip_longest
 
 from wekahar.errors import DataError, listing
 from wekahar.recordings import columns, devices
-from wekahar.recordings.dialect import Dialect, filled, kind, sniff
+from wekahar.recordings.dialect import Dialect, filled, is_data, kind, sniff
 from wekahar.text import NUMBER
 
 Row = tuple[int, list[str]]
@@ -60,9 +60,12 @@ def _stacked(rows: list[list[str]]) -> list[str]:
 
 def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layout | None:
     """The layout, if some row names the three axes."""
-    by_name = "x" in named and not named["x"].isdecimal()
+    by_name, streak = "x" in named and not named["x"].isdecimal(), 0
     for index, (line, cells) in enumerate(rows):
-        if len(cells) < 3 or sum(kind(cell) != "t" for cell in cells[:60]) >= 3:
+        streak = (streak + 1) * is_data(cells)
+        if streak > 20:
+            break
+        if streak or len(cells) < 3:
             continue
         if by_name:
             heads = all(columns.locate(named[axis], cells) is not None for axis in "xyz")
@@ -93,10 +96,10 @@ def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layo
 
 
 def _headerless(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layout | None:
-    shapes = ["".join(map(kind, cells[: filled(cells)])) for _, cells in rows]
+    shapes = ("".join(map(kind, cells[: filled(cells)])) for _, cells in rows[-12:])
     usual = Counter(shapes).most_common(1)[0][0]
-    start = next((i for i, shape in enumerate(shapes) if len(shape) - shape.count("t") > 1), 0)
-    if any(len(shape) >= max(len(usual), 3) for shape in shapes[:start]):
+    start = next((index for index, (_, cells) in enumerate(rows) if is_data(cells, 2)), 0)
+    if any(filled(cells) >= max(len(usual), 3) for _, cells in rows[:start]):
         return None  # There is a header, and it names no accelerometer.
     known = next((each for each in devices.HEADERLESS if re.fullmatch(each[1], usual)), None)
     if not known and not named.get("x", "").isdecimal():
@@ -178,8 +181,8 @@ def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
     dialect, rows = sniff(block, name)
     if not rows:
         raise NotARecording(f"{name} is empty.")
-    opening = "\n".join(block[:20_000].split("\n")[:15])
-    device = next((d for d in devices.DEVICES if re.search(d.mark, opening, re.IGNORECASE)), None)
+    opening = "\n".join(block[:20_000].split("\n", 15)[:15])
+    device = next((d for d in devices.DEVICES if re.search(d.mark.lower(), opening.lower())), None)
     if device and device.refusal:
         raise DataError(f"{name} {device.refusal}.")
     try:
@@ -200,7 +203,7 @@ def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
             f"{name}, line {layout.first_line}: rows have more cells than the header has names. "
             "If a decimal mark or a date holds the separator, save it with semicolons."
         )
-    banner = "\n".join(block[:100_000].split("\n")[: layout.first_line - 1])
+    banner = "\n".join(block[:100_000].split("\n", layout.first_line)[: layout.first_line - 1])
     if rate := re.search(devices.BANNER_RATE, banner, re.IGNORECASE):
         layout.rate = float(rate[1].replace(",", "."))
     if device:

@@ -51,7 +51,9 @@ class Pattern:
         names = [re.sub(r"(?i)\.zip/", "/", name), name, *[whole] * whole.endswith(name)]
         logged = re.search(rf"(?i)(^|\.zip/)({devices.LOGGER_FILES})\.csv$", name)
         if source.packed:  # A logger's own zip holds one recording, and its name is the zip's.
-            names.insert(0 if logged and not self.text.endswith(".csv") else len(names), whole)
+            inner = name.rpartition(".zip/")[0]
+            own = whole if whole.endswith(f"{inner}.zip") or not inner else f"{inner}.zip"
+            names.insert(0 if logged and not self.text.endswith(".csv") else len(names), own)
         for each in names:
             unpacked = re.sub(r"(?i)\.gz$", "", each)
             for form in (re.sub(r"(?i)\.(csv|tsv|txt|dat|tab|zip)$", "", unpacked), unpacked, each):

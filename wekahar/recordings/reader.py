@@ -96,7 +96,7 @@ def _cut(
                 start=float(times[0]),
                 duration=float(times[-1] - times[0]),
                 rate=clock.rate(times),
-                pieces=((spool.put(part[:4, start:end]), int(end - start)),),
+                pieces=(spool.put(part[:4, start:end].copy()),),
                 clock=float(origin + times[0] - shift),
                 dated=dated,
                 utc=utc,

@@ -115,7 +115,7 @@ class Records:
             keys, rows = [key[order] for key in keys], [row[order] for row in rows]
             changes = np.flatnonzero(np.any([np.diff(key) != 0 for key in keys], axis=0))
         for start, end in pairwise([0, *(changes + 1), len(lines)]):
-            piece = (self._spool.put([row[start:end] for row in rows]), end - start)
+            piece = self._spool.put([row[start:end] for row in rows])
             self._pieces[tuple(int(key[start]) for key in keys)].append(piece)
 
     def _tick(self) -> float | None:
@@ -131,7 +131,7 @@ class Records:
         if column is None:
             return None
         longest = max(self._pieces.values(), key=lambda pieces: sum(size for _, size in pieces))
-        ticks = self._spool.get(longest[:2], 1)[TIME]
+        ticks = self._spool.get(longest[:2], 1)[TIME, :200_000]
         first = listing(layout.cells(column)[:3])
         shown = f"the time column of {self.name} ({layout.names[column]}: {first})"
         if clock.wanders(ticks):

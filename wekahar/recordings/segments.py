@@ -7,6 +7,7 @@ import weakref
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -24,19 +25,31 @@ Names = str | Iterable[object] | None
 
 
 class Spool:
-    """Arrays put aside, in memory at first and in a temporary file past 128 MB."""
+    """Arrays put aside: in memory at first, and in a temporary file past 128 MB."""
 
     def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(128 * 2**20)  # noqa: SIM115
+        self._kept: list[Sequence[Any] | int] = []  # the rows, or their offset in the file
+        self._room = 128 * 2**20
         self._lock = threading.Lock()
-        weakref.finalize(self, self._file.close)
 
-    def put(self, array: Iterable[Any]) -> int:
+    @cached_property
+    def _file(self) -> Any:
+        file = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, file.close)
+        return file
+
+    def put(self, rows: Any) -> tuple[int, int]:
+        """Keep rows of one length, which the caller must leave alone. Returns their ticket."""
+        with self._lock:
+            self._room -= 8 * len(rows) * len(rows[0])
+            self._kept.append(rows if self._room > 0 else self._write(rows))
+            return len(self._kept) - 1, len(rows[0])
+
+    def _write(self, rows: Any) -> int:
         try:
-            with self._lock:
-                offset = self._file.seek(0, 2)
-                for row in array:
-                    self._file.write(np.ascontiguousarray(row, float).data)
+            offset: int = self._file.seek(0, 2)
+            self._file.writelines(np.ascontiguousarray(row, float).data for row in rows)
+            self._file.flush()
         except OSError as error:
             raise WekaharError(
                 f"cannot keep samples in {tempfile.gettempdir()}: {error.strerror}. "
@@ -44,15 +57,19 @@ class Spool:
             ) from error
         return offset
 
-    def get(self, pieces: Sequence[tuple[int, int]], rows: int) -> Floats:
-        """The arrays at these (offset, columns), side by side."""
-        array, start = np.empty((rows, sum(size for _, size in pieces))), 0
-        with self._lock:
-            for offset, size in pieces:
-                self._file.seek(offset)
-                for row in array:
-                    self._file.readinto(row[start : start + size].data)
-                start += size
+    def get(self, tickets: Sequence[tuple[int, int]], rows: int) -> Floats:
+        """A copy of the first `rows` rows of each, side by side."""
+        array, start = np.empty((rows, sum(size for _, size in tickets))), 0
+        for index, size in tickets:
+            kept, place = self._kept[index], array[:, start : start + size]
+            if isinstance(kept, int):
+                with self._lock:
+                    self._file.seek(kept)
+                    for row in place:
+                        self._file.readinto(row.data)
+            else:
+                np.stack(kept[:rows], out=place)
+            start += size
         return array
 
 

@@ -96,7 +96,7 @@ def simulate(name: str) -> Recordings:
             count = len(range(turn, total, peers))
             times = np.arange(count * WINDOW + WINDOW // 2) / RATE
             rows = np.vstack([start + times, _bout(random, activity, habits, times)])
-            pieces = ((spool.put(rows), len(times)),)
+            pieces = (spool.put(rows),)
             recording = f"simulated {subject}"
             segments.append(
                 Segment(recording, subject, activity.name, start, times[-1], RATE, pieces, start)

@@ -18,7 +18,7 @@ def steady_part(samples: Floats, per_second: int) -> Floats:
     """The length of each second's mean vector. Movement averages out of it; gravity does not."""
     size = max(1, min(per_second, samples.shape[1]))
     whole = samples[:, : samples.shape[1] // size * size].reshape(3, -1, size)
-    return np.asarray(np.linalg.norm(whole[:, :: whole.shape[1] // 2000 + 1].mean(axis=2), axis=0))
+    return np.asarray(np.linalg.norm(whole[:, :: whole.shape[1] // 300 + 1].mean(axis=2), axis=0))
 
 
 def guess(sizes: Floats) -> str | None:
