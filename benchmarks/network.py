@@ -42,21 +42,27 @@ def speed(scratch):
 def agreement(scratch):
     """Over every exp3 fold on WISDM 2019. Weka's other `exp` shows its own drift."""
 
-    def labels(**settings):
+    def run(**settings):
         settings |= {"data": real("wisdm-dataset"), "window": "10s", "classifier": NAME}
         outcome = engine.execute(experiment.load("exp3", settings))
-        folds = [fold.fitted.result["predicted"] for cell in outcome.cells for fold in cell.folds]
-        return np.concatenate(folds), outcome.results.results["accuracy"]
+        return {
+            each.cell: (
+                np.concatenate([fold.fitted.result["predicted"] for fold in each.folds]),
+                accuracy,
+            )
+            for each, accuracy in zip(
+                outcome.cells, outcome.results.results["accuracy"], strict=True
+            )
+        }
 
     def compare(name, other):
-        moved = (weka[1] - other[1]).abs().max()
-        say(
-            f"{name}: {np.mean(weka[0] == other[0]):.3%} of labels agree; "
-            f"a cell moves by up to {moved:.4f}"
-        )
+        same = np.concatenate([weka[cell][0] == labels for cell, (labels, _) in other.items()])
+        moved = max(abs(weka[cell][1] - accuracy) for cell, (_, accuracy) in other.items())
+        say(f"{name}: {same.mean():.3%} of labels agree; a cell moves by up to {moved:.4f}")
 
-    weka = labels()
-    compare("--fast", labels(fast=True))
+    weka = run()
+    compare("--fast, all folds", run(fast=True))
+    compare("--fast, held-out folds", run(fast=True, protocol="held-out"))
     os.environ["JAVA_TOOL_OPTIONS"] = "-XX:+UnlockDiagnosticVMOptions -XX:-UseLibmIntrinsic"
-    compare("Weka with its other exp", labels(no_cache=True))
+    compare("Weka's other exp, held-out folds", run(no_cache=True, protocol="held-out"))
     del os.environ["JAVA_TOOL_OPTIONS"]

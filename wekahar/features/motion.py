@@ -24,6 +24,7 @@ PAIR_NAMES = tuple(f"{CHANNELS[a]}_{CHANNELS[b]}" for a, b in PAIRS)
 NOISE = 0.01  # m/s²: about a sensor's noise, below which sizes are not told apart
 LIMIT = 1e6  # m/s²: far beyond any sensor, and low enough that no power overflows
 TOP_HZ = 7.5  # above this, a signal says more about the device and its resampling than the wearer
+WORKING_HZ = 50
 SCALES = ("drift", "slow", "mid", "fast", "buzz")
 SCALE_EDGES_HZ = (0.4, 1.2, 3.0, 5.5)
 BAND_EDGES_HZ = (0, 0.3, 0.6, 1, 1.5, 2, 2.5, 3.2, 4, 5, 6.5, 8)
@@ -43,6 +44,10 @@ def motion(windows: Array, rate: float, axes: str) -> dict[str, Array]:
     x_mean = xyz[:, :1].mean(axis=-1)
     xyz[:, 0] *= np.where(x_mean < 0, -1, 1)
     xyz = _low_pass(xyz, rate, min(TOP_HZ, 0.4 * rate), order=12)
+    if rate > 1.2 * WORKING_HZ:  # What is left needs fewer samples, and they cost less.
+        kept = max(2, round(xyz.shape[-1] * WORKING_HZ / rate))
+        share = kept / xyz.shape[-1]
+        xyz, rate = fft.idct(fft.dct(xyz), n=kept) * share, rate * share
 
     gravity = _low_pass(xyz, rate, SCALE_EDGES_HZ[0])
     up = _unit(gravity)
