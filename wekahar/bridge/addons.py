@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -64,11 +65,19 @@ def from_package(name: str) -> Addon | None:
 
 
 def _from_debian(name: str) -> Addon | None:
-    entry = ADDONS[name][0].replace(".", "/") + ".class"
     for path in (cache_folder("addons") / "weka.jar", SYSTEM_JAR):
-        if zipfile.is_zipfile(path) and zipfile.Path(path, entry).exists():
-            version = zipfile.Path(path, "weka/core/version.txt").read_text().strip()
-            return Addon(name, f"Debian's weka {version.replace('-', '.')}", _loader(path))
+        if path.is_file() and (version := _jar_version(path, path.stat().st_mtime_ns)):
+            return Addon(name, f"Debian's weka {version}", _loader(path))
+    return None
+
+
+@cache
+def _jar_version(path: Path, changed: int) -> str | None:
+    """The version of a Weka jar, if it is sound and holds both add-ons."""
+    with suppress(zipfile.BadZipFile, KeyError), zipfile.ZipFile(path) as jar:
+        for class_name, _ in ADDONS.values():
+            jar.getinfo(class_name.replace(".", "/") + ".class")
+        return jar.read("weka/core/version.txt").decode().strip().replace("-", ".")
     return None
 
 

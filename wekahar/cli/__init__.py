@@ -29,7 +29,7 @@ def main() -> NoReturn:
         app(prog_name="wekahar")
     except Stopped as stop:
         print(
-            "\nStopped. Finished folds are kept: run again to go on.", file=sys.stderr, flush=True
+            "\nStopped. Any finished folds are kept for the next run.", file=sys.stderr, flush=True
         )
         os._exit(128 + stop.args[0])  # Without waiting for threads that are deep in a file.
     except (WekaharError, OSError) as error:

@@ -147,4 +147,5 @@ def read_dataset(dataset: Dataset, sources: list[Source]) -> Recordings:
         replace(s, subject=s.subject.lstrip("0"), activity=names.get(s.activity, s.activity))
         for s in found.segments
     ]
-    return replace(found, segments=segments)
+    files = [replace(file, units_from="its publisher") for file in found.files]
+    return replace(found, segments=segments, files=files)
