@@ -154,6 +154,7 @@ class Own(DecisionTreeClassifier): ...
 def state():
     return [signal.getsignal(n) for n in (2, 15)], logging.root.handlers[:], logging.root.level
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts deaf to it.
 before = state()
 for classifier in ("J48", Own()):
     print(wekahar.evaluate({str(study)!r}, classifier, jobs=2, cache=False).windows)
