@@ -1,7 +1,6 @@
-"""exp3 on scenarios' ARFF files, as a plain serial python-weka-wrapper3 script.
+"""exp3 for one scenario's ARFF, as a plain serial python-weka-wrapper3 script.
 
-Usage: weka_script.py TABLE.arff … Subjects come from the CSV beside each.
-Prints each cell's correct count as JSON.
+Usage: weka_script.py TABLE.arff SUBJECTS.csv. Prints each cell's correct count as JSON.
 """
 
 import json
@@ -68,15 +67,12 @@ def reduced(data, columns):
     return data
 
 
-def run(table):
+def main(table, subjects):
     from wekahar.bridge import addons  # Only to start the same JVM, with the same add-on.
 
     debian = addons.require("ConsistencySubsetEval").loader
     data, correct = load(table), {}
-    y, groups = (
-        data.values(data.class_index),
-        pd.read_csv(table.replace(".arff", ".subjects.csv"))["subject"],
-    )
+    y, groups = data.values(data.class_index), pd.read_csv(subjects)["subject"]
     splits = StratifiedGroupKFold(5, shuffle=True, random_state=1).split(y, y, groups)
     folds = [(rows_of(data, train), rows_of(data, test)) for train, test in splits]
     for selector, evaluator in SELECTORS.items():
@@ -96,7 +92,7 @@ def run(table):
                 else:
                     total += held_out(evaluator, name, train, test)
             correct[f"held-out {selector} {short}"] = total
-    return correct
+    print(json.dumps(correct))
 
 
 def debian_select(data, loader):
@@ -118,4 +114,4 @@ def debian_select(data, loader):
 
 
 if __name__ == "__main__":
-    print(json.dumps([run(table) for table in sys.argv[1:]]))
+    main(*sys.argv[1:])
