@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ import pandas as pd
 from wekahar.data import Data, read
 from wekahar.errors import DataError, OptionError, notice
 from wekahar.evaluation import metrics
+from wekahar.evaluation.learners import DEFAULT
 from wekahar.features import windows
 from wekahar.features.extract import describe, notice_unused
 from wekahar.features.table import FeatureTable, describe_rows
@@ -179,8 +182,15 @@ def predict(
     if smooth is not None and str(smooth).isdigit():
         raise OptionError(f"--smooth is '{smooth}'. Give a span with its unit, like {smooth}s.")
     span = windows.to_samples(smooth or 0, 1000, "--smooth") / 1000
-    recordings, classifier = _suitable(model, data), model.classifier()
-    parts = [(classifier.predict_proba(X), rows) for X, rows in _blocks(model, recordings, overlap)]
+    recordings, copies = _suitable(model, data), cache(lambda thread: model.classifier())
+
+    def classify(block: tuple[Floats, pd.DataFrame]) -> tuple[Floats, pd.DataFrame]:
+        return copies(get_ident()).predict_proba(block[0]), block[1]
+
+    # Some of Weka's models change as they predict, so only the default is known to suit threads.
+    blocks = _blocks(model, recordings, overlap)
+    threaded = model.card.classifier == DEFAULT
+    parts = list(in_order(classify, blocks) if threaded else map(classify, blocks))
     shares = np.concatenate([part[0] for part in parts])
     rows = pd.concat([part[1] for part in parts], ignore_index=True)
     notice_unused(recordings.segments, set(rows["recording"]))

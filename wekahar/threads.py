@@ -3,18 +3,26 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from itertools import chain, islice
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS = 2  # Beyond two, the interpreter's lock leaves little to gain.
+_libraries = cache(ThreadpoolController)
 
 
 def in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, but in threads, and never more than a few items ahead of the caller."""
-    items = iter(items)
+    with _libraries().limit(limits=1, user_api="blas"):  # Its threads would compete with ours.
+        yield from _in_threads(function, iter(items))
+
+
+def _in_threads(function: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
     first = list(islice(items, 2))
     if len(first) < 2:
         yield from map(function, first)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from wekahar.features.augment import copies, retimed, turned
-from wekahar.features.motion import NOISE, motion
+from wekahar.features.motion import motion
+from wekahar.features.motion.waves import NOISE
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -76,7 +77,7 @@ def test_copies_of_a_still_window_keep_its_tilt_and_moving_ones_do_not():
         return np.degrees(np.arccos(mean[:, 2] / np.linalg.norm(mean, axis=1))).mean()
 
     # The mean length of two normal components is their spread times the root of pi / 2.
-    assert [tilt(copy) for copy in copies(still)] == pytest.approx([5, 0], abs=0.6)
+    assert [tilt(copy) for copy in copies(still)] == pytest.approx([7.5, 0], abs=0.6)
     assert [tilt(copy) for copy in copies(moving)] == pytest.approx([25, 25], abs=3)
 
 
@@ -94,3 +95,32 @@ def test_the_gait_features_do_not_depend_on_the_heading():
     )
     names = [name for name in plain if name.startswith(("ahead", "aside", "sway", "impact"))]
     assert names and all(np.allclose(plain[name], spun[name]) for name in names)
+
+
+@pytest.mark.parametrize("rate", [20, 50])
+@pytest.mark.parametrize("hertz", [1.3, 1.8])
+def test_a_step_has_the_same_harmonics_at_any_cadence(hertz, rate):
+    angle = 2 * np.pi * hertz * np.arange(20 * rate) / rate + 1
+    windows = np.zeros((1, 3, len(angle)))
+    windows[0, 0] = 9.8 + 2 * np.cos(angle) + np.sin(3 * angle)
+    columns = motion(windows, rate, "xyz")
+    # The spread is the root of 2.5, and a cosine times itself averages a half.
+    expected = {"1_cos": 1 / 2.5**0.5, "1_sin": 0, "2_size": 0, "3_cos": 0, "3_sin": 0.5 / 2.5**0.5}
+    for name, value in expected.items():
+        assert columns[f"vert_cycle{name}"] == pytest.approx(value, abs=0.03), name
+    assert columns["step_hz"] == pytest.approx(hertz, abs=0.01)
+
+
+def test_the_levelled_features_undo_a_tilt():
+    windows = noise() - noise().mean(axis=-1, keepdims=True) + [[[20], [0], [0]]]
+    plain = motion(windows, 50, "xyz")
+    steep = motion(turned(windows, np.tile([0, 50, -30], (5, 1))), 50, "xyz")
+    names = [name for name in plain if name.startswith(("up_", "flat"))]
+    assert len(names) == 54
+    assert all(np.allclose(plain[name], steep[name], atol=0.01) for name in names)
+
+
+def test_a_length_that_takes_matrices_gives_what_transforms_give(monkeypatch):
+    quick = matrix(noise(131))
+    monkeypatch.setattr("wekahar.features.motion.waves.MATRIX_SAMPLES", 0)
+    np.testing.assert_allclose(quick, matrix(noise(131)), atol=1e-9)

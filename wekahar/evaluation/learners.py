@@ -21,7 +21,7 @@ from wekahar.bridge.estimators import SELECTORS, WekaClassifier
 from wekahar.errors import OptionError, unknown
 from wekahar.header import Floats, Header, Ints
 
-DEFAULT = "Logistic -R 60 -C -M 30"
+DEFAULT = "MultiClassClassifier -M 3 -P -W weka.classifiers.functions.Logistic -- -R 10 -C -M 30"
 NETWORKS = ("FirstNetwork", "RevisedNetwork", "ConvNetwork")
 STUDIED = ("J48", "Logistic", "MultilayerPerceptron", "IBk", "DecisionTable", "NaiveBayes", "SMO")
 ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk", "default": DEFAULT}
@@ -92,7 +92,7 @@ class Learner:
             "NaiveBayes": 0.4 * features,
         }.get(self.name)
         if str(self) == DEFAULT:
-            return 0.02 + rows * features * classes * 1.5e-7
+            return 0.02 + rows * features * classes * 2.5e-7
         if per_row is None:
             return 5 + rows * features * (1e-5 if self.family == "network" else 3e-6)
         return rows * per_row / 1e6 + (2 if self.options else 0.01)  # Options can cost anything.

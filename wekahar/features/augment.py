@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 from wekahar.header import Floats
 
 # Each is a standard deviation: of a turn about each axis, or of the logarithm of a factor.
-TURN_DEGREES, SLIP_DEGREES = 20, 4
-TEMPO_SPREAD, SIZE_SPREAD = 0.12, 0.25
+TURN_DEGREES, SLIP_DEGREES = 20, 6
+TEMPO_SPREAD, SIZE_SPREAD = 0.12, 0.4
 VIGOROUS = 1.5  # m/s²
 
 

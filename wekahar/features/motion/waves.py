@@ -1,0 +1,92 @@
+"""Operations on signals of shape (windows, channels, samples), for the `motion` features."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache, wraps
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import fft
+
+Array = NDArray[np.float64]
+Waves = NDArray[np.complex128]
+# A statistic's name, the channels that it describes, and its values: (windows, channels).
+Block = tuple[str, Sequence[str], Array]
+
+AXES = ("x", "y", "z")
+NOISE = 0.01  # m/s²: about a sensor's noise, below which sizes are not told apart
+MATRIX_SAMPLES = 600
+_SMALL_FACTORS = math.factorial(40)
+
+
+def linear(operation: Callable[..., NDArray[Any]]) -> Callable[..., NDArray[Any]]:
+    """Run a linear operation on signals as a product with a matrix, where that is quicker.
+
+    It is for a short length with a large prime factor, which slows a Fourier transform fivefold.
+    """
+
+    @lru_cache(16)
+    def matrix(samples: int, *settings: float) -> NDArray[Any]:
+        return np.ascontiguousarray(operation(np.eye(samples), *settings))
+
+    @wraps(operation)
+    def apply(signals: Array, *settings: float) -> NDArray[Any]:
+        *shape, samples = signals.shape
+        if samples > MATRIX_SAMPLES or _SMALL_FACTORS % samples == 0:
+            return operation(signals, *settings)
+        found = matrix(samples, *settings)
+        product = signals.reshape(-1, samples) @ found.view(float)  # A complex number is a pair.
+        return np.asarray(product.view(found.dtype).reshape(*shape, found.shape[1]))
+
+    return apply
+
+
+@linear
+def low_pass(signals: Array, rate: float, cutoff: float, order: int = 2) -> Array:
+    """Filter as a Butterworth filter run both ways would, with mirrored ends."""
+    hertz = np.arange(signals.shape[-1]) * rate / (2 * signals.shape[-1])
+    return np.asarray(fft.idct(fft.dct(signals) / (1 + (hertz / cutoff) ** (2 * order))))
+
+
+@linear
+def slope(signals: Array, rate: float) -> Array:
+    """Differentiate through the spectrum: differences of samples would depend on the rate."""
+    samples = signals.shape[-1]
+    terms = fft.dct(signals) * (-np.pi * rate * np.arange(samples) / samples)
+    return np.asarray(fft.idst(terms[..., 1:], n=samples))
+
+
+def percentiles(signals: Array, percents: Sequence[int]) -> dict[int, Array]:
+    # NumPy's vectorised sort is quicker than the partitions that `percentile` makes alone.
+    return dict(zip(percents, np.percentile(np.sort(signals), percents, axis=-1), strict=True))
+
+
+def near(signals: Array, centre: float, width: float) -> Array:
+    """Give the share of time spent near `centre`: a histogram's bin with soft edges."""
+    return np.asarray(np.exp(-(((signals - centre) / width) ** 2)).mean(axis=-1))
+
+
+def centred(signals: Array) -> Array:
+    return np.asarray(signals - signals.mean(axis=-1, keepdims=True))
+
+
+def standardised(signals: Array) -> Array:
+    offsets = centred(signals)
+    return np.asarray(offsets / np.sqrt((offsets**2).mean(axis=-1, keepdims=True) + NOISE**2))
+
+
+def norm(vectors: Array) -> Array:
+    return np.asarray(np.sqrt((vectors**2).sum(axis=1, keepdims=True)))
+
+
+def unit(vectors: Array) -> Array:
+    return vectors / (norm(vectors) + NOISE)
+
+
+def root(power: Array) -> Array:
+    return np.sqrt(np.maximum(power, 0))
+
+
+def log_size(sizes: Array) -> Array:
+    return np.log(sizes + NOISE)
