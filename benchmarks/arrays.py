@@ -87,15 +87,15 @@ def against_pandas(scratch):
         (folder := scratch / str(len(files))).mkdir()
         for path in files:
             shutil.copy(path, folder)
-        theirs, frame = best(lambda files=files: with_pandas(files))
-        ours, recordings = best(lambda folder=folder: wekahar.read(folder))
+        theirs, frame = best(lambda files=files: with_pandas(files), 9)
+        ours, recordings = best(lambda folder=folder: wekahar.read(folder), 9)
         found = wekahar.inspect(recordings).to_dict()
         check(
             found["samples"] == len(frame)
             and np.allclose(found["mean"], frame[list("xyz")].mean(), atol=1e-5),
             "samples",
         )
-        whole, segments = best(lambda files=files: segments_with_pandas(files))
+        whole, segments = best(lambda files=files: segments_with_pandas(files), 9)
         check(len(segments) == found["segments"], "segments")
         say(f"{name}, {len(frame):,} samples: wekahar {ours:.2f} s")
         say(f"  pandas to a frame {theirs:.2f} s, {theirs / ours:.1f}x")

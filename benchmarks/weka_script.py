@@ -1,6 +1,6 @@
-"""exp3 for one scenario's ARFF, as a plain serial python-weka-wrapper3 script.
+"""exp3 for the scenarios' ARFF files, as a plain serial python-weka-wrapper3 script.
 
-Usage: weka_script.py TABLE.arff SUBJECTS.csv. Prints each cell's correct count as JSON.
+Usage: weka_script.py TABLE.arff..., each beside its subjects.csv. Prints each cell's correct count.
 """
 
 import json
@@ -67,11 +67,15 @@ def reduced(data, columns):
     return data
 
 
-def main(table, subjects):
+def main(tables):
     from wekahar.bridge import addons  # Only to start the same JVM, with the same add-on.
 
     debian = addons.require("ConsistencySubsetEval").loader
-    data, correct = load(table), {}
+    print(json.dumps([scenario(table, debian) for table in tables]))
+
+
+def scenario(table, debian):
+    data, correct, subjects = load(table), {}, table.removesuffix("arff") + "subjects.csv"
     y, groups = data.values(data.class_index), pd.read_csv(subjects)["subject"]
     splits = StratifiedGroupKFold(5, shuffle=True, random_state=1).split(y, y, groups)
     folds = [(rows_of(data, train), rows_of(data, test)) for train, test in splits]
@@ -92,7 +96,7 @@ def main(table, subjects):
                 else:
                     total += held_out(evaluator, name, train, test)
             correct[f"held-out {selector} {short}"] = total
-    print(json.dumps(correct))
+    return correct
 
 
 def debian_select(data, loader):
@@ -114,4 +118,4 @@ def debian_select(data, loader):
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1:])

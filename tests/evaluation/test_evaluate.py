@@ -55,6 +55,13 @@ def test_a_fold_that_lacks_a_class_keeps_the_right_labels(classifier):
     assert confusion.tolist() == [[0, 4, 0], [0, 12, 0], [0, 0, 12]]
 
 
+def test_the_default_classifier_copes_with_two_classes_absent_from_a_fold():
+    y = np.r_[0, 0, 3, 3, [1, 2] * 12]
+    table = table_of(y[:, None], y, np.repeat(list("abcdefg"), 4))
+    confusion = wekahar.evaluate(table, cv="loso").confusion
+    assert confusion.tolist() == [[0, 2, 0, 0], [0, 12, 0, 0], [0, 0, 12, 0], [0, 0, 2, 0]]
+
+
 def test_results_are_the_same_for_any_jobs():
     options = {"select": "cfs", "smote": True, "cache": False}
     first, *others = (
@@ -133,6 +140,10 @@ def test_the_cache_misses_on_any_change(fresh_cache, monkeypatch):
     assert [new_entries(table, "SGDClassifier", seed=seed) for seed in (1, 2)] == [1, 1]
     assert new_entries(table, "IBk", cache=False) == new_entries(table, KNeighborsClassifier()) == 0
     versions = cache.addons.versions()
+    libraries = cache._python_versions() | {"numba": "0", "torch": "0"}
+    monkeypatch.setattr(cache, "_python_versions", lambda: libraries)
+    monkeypatch.setattr("wekahar.evaluation.learners._version", libraries.get)
+    assert [new_entries(table, "mlp -N 5", fast=fast) for fast in (False, True)] == [0, 1]
     monkeypatch.setattr(cache.addons, "versions", lambda: versions | {"Weka": "3.9.8"})
     assert new_entries(table) == 1
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,6 +55,17 @@ def options() -> list[str]:
         "-Dcom.github.fommil.netlib.LAPACK=com.github.fommil.netlib.F2jLAPACK",
         "--add-opens=java.base/java.lang=ALL-UNNAMED",
         "--enable-native-access=ALL-UNNAMED",
+    ]
+
+
+def tuning() -> list[str]:
+    """Options for a JVM that trains many models. They change no result."""
+    return [
+        "-XX:+UseCompactObjectHeaders",
+        "-XX:LoopUnrollLimit=0",  # Weka's loops are short, and full of calls.
+        *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
+        # Room for the caches of SMO to die young.
+        *["-Xms400m", "-XX:NewSize=200m"] * (not os.environ.get("WEKAHAR_HEAP")),
     ]
 
 

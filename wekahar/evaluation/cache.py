@@ -13,7 +13,8 @@ from wekahar.errors import WekaharError
 from wekahar.evaluation.folds import Arrays
 from wekahar.files import cache_folder, staged_file
 
-LIBRARIES = ("python-weka-wrapper3", "numpy", "scipy", "scikit-learn", "numba", "torch")
+EXTRAS = ("numba", "torch")  # These are in the keys of only the learners that use them.
+LIBRARIES = ("python-weka-wrapper3", "numpy", "scipy", "scikit-learn", *EXTRAS)
 
 
 def versions() -> dict[str, str]:

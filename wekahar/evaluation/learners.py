@@ -7,7 +7,8 @@ import re
 import shlex
 import uuid
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cache
+from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ NETWORKS = ("FirstNetwork", "RevisedNetwork", "ConvNetwork")
 STUDIED = ("J48", "Logistic", "MultilayerPerceptron", "IBk", "DecisionTable", "NaiveBayes", "SMO")
 ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk", "default": DEFAULT}
 OWN_SELECTORS = ("none", "spread")
+_version = cache(metadata.version)
 
 
 class Unavailable(OptionError):
@@ -64,7 +66,11 @@ class Learner:
         files = [
             hashlib.sha256(Path(w).read_bytes()).hexdigest() for w in named if os.path.isfile(w)
         ]
-        return f"{self.family} {self} {files} {self.fast if self.family == 'weka' else seed}"
+        if self.family == "weka":
+            return f"weka {self} {files} {self.fast and _version('numba')}"
+        return (
+            f"{self.family} {self} {files} {seed} {self.family == 'network' and _version('torch')}"
+        )
 
     def build(self, header: Header, seed: int) -> Any:
         if self.family == "weka":

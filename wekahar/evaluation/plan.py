@@ -10,7 +10,7 @@ import pandas as pd
 from wekahar.bridge import addons
 from wekahar.errors import OptionError, listing, notice
 from wekahar.evaluation import folds, schedule
-from wekahar.evaluation.cache import key, versions
+from wekahar.evaluation.cache import EXTRAS, key, versions
 from wekahar.evaluation.learners import Learner, Unavailable
 from wekahar.evaluation.schedule import Resources, Task
 from wekahar.features.augment import copies
@@ -70,7 +70,9 @@ class Plan:
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
         self._tasks: dict[str, Task] = {}
-        self._versions = cache(versions)
+        self._versions = cache(
+            lambda: {name: value for name, value in versions().items() if name not in EXTRAS}
+        )
         self._digest = cache(FeatureTable.digest)
         self._copies = cache(_copies)
         self._windows = cache(_windows)

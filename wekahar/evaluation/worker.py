@@ -28,6 +28,7 @@ def main() -> None:
     from wekahar.bridge import jvm
 
     jvm.extra_options += ["-XX:+ExitOnOutOfMemoryError", f"-XX:MaxRAMPercentage={sys.argv[1]}"]
+    jvm.extra_options += jvm.tuning()
     with suppress(queue.Empty):
         while call := calls.get(timeout=IDLE_SECONDS):
             try:

@@ -68,7 +68,9 @@ class Splitter:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(content)),
             pyarrow.csv.ReadOptions(
-                column_names=list(map(str, range(self.width))), use_threads=alone
+                column_names=list(map(str, range(self.width))),
+                use_threads=alone,
+                block_size=2**20 if alone else 2**23,  # A single piece needs no joining.
             ),
             pyarrow.csv.ParseOptions(delimiter=layout.dialect.separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
