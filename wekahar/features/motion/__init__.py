@@ -17,6 +17,7 @@ from wekahar.features.motion.waves import (
     AXES,
     Array,
     Block,
+    along,
     centred,
     low_pass,
     norm,
@@ -51,7 +52,7 @@ def motion(windows: Array, rate: float, axes: str) -> dict[str, Array]:
 
     gravity = low_pass(xyz, rate, SCALE_EDGES_HZ[0])
     up = unit(gravity)
-    vertical = ((xyz - gravity) * up).sum(axis=1, keepdims=True)
+    vertical = along(xyz - gravity, up)
     across = xyz - gravity - vertical * up
     signals = np.concatenate([xyz, norm(xyz), vertical, norm(across)], axis=1)
 

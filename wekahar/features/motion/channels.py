@@ -13,9 +13,11 @@ from wekahar.features.motion.waves import (
     Block,
     Waves,
     centred,
+    cross_products,
     linear,
     log_size,
     low_pass,
+    mean_product,
     near,
     percentiles,
     root,
@@ -75,7 +77,6 @@ def rhythm(movement: Array, rate: float) -> Iterator[Block]:
     spectrum = fft.rfft(movement, 2 * fft.next_fast_len(samples, real=True))
     # Lags run from 0 to `samples`, where nothing overlaps any more and the value is zero.
     auto = fft.irfft(np.abs(spectrum) ** 2)[..., : samples + 1] / samples
-    cross = fft.irfft(spectrum[:, FIRST] * spectrum[:, SECOND].conj()) / samples
 
     def lag(milliseconds: int) -> int:
         return min(round(milliseconds * rate / 1000), samples)
@@ -86,20 +87,22 @@ def rhythm(movement: Array, rate: float) -> Iterator[Block]:
         span = auto[..., lag(low) : lag(high) + 1]
         yield f"auto_max_{low}_{high}ms", CHANNELS, span.max(axis=-1)
         yield f"auto_min_{low}_{high}ms", CHANNELS, span.min(axis=-1)
-    yield "corr", PAIR_NAMES, cross[..., 0]
+    yield "corr", PAIR_NAMES, cross_products(movement, movement)[:, FIRST, SECOND]
     for ms in (100, 200):
-        yield f"lags_{ms}ms", PAIR_NAMES, cross[..., lag(ms)]
-        yield f"leads_{ms}ms", PAIR_NAMES, cross[..., -lag(ms)]
+        later, earlier = movement[..., lag(ms) :], movement[..., : samples - lag(ms)]
+        cross = later @ earlier.swapaxes(1, 2) / samples
+        yield f"lags_{ms}ms", PAIR_NAMES, cross[:, FIRST, SECOND]
+        yield f"leads_{ms}ms", PAIR_NAMES, cross[:, SECOND, FIRST]
 
 
 def scale(name: str, part: Array, rate: float) -> Iterator[Block]:
     """Describe the part of the signals that lies in one broad range of frequencies."""
     scores = standardised(part)
     slopes = standardised(slope(scores, rate))
-    yield f"{name}_corr", PAIR_NAMES, (scores[:, FIRST] * scores[:, SECOND]).mean(axis=-1)
-    yield f"{name}_phase", PAIR_NAMES, (scores[:, FIRST] * slopes[:, SECOND]).mean(axis=-1)
+    yield f"{name}_corr", PAIR_NAMES, cross_products(scores, scores)[:, FIRST, SECOND]
+    yield f"{name}_phase", PAIR_NAMES, cross_products(scores, slopes)[:, FIRST, SECOND]
 
-    covariance = (part[:, :3, None] * part[:, None, :3]).mean(axis=-1)
+    covariance = cross_products(part[:, :3], part[:, :3])
     variances = np.linalg.eigvalsh(covariance).astype(np.float64)
     yield f"{name}_std", ("minor", "middle", "major"), log_size(root(variances))
     if name == "drift":
@@ -111,14 +114,11 @@ def scale(name: str, part: Array, rate: float) -> Iterator[Block]:
     effort = log_size(root(power[:, :3].sum(axis=1, keepdims=True)))
     for step, centre in enumerate(np.geomspace(0.03, 8, 8), start=1):
         yield f"{name}_level{step}", ["effort"], np.sqrt(near(effort, np.log(centre), 0.6))
-    yield (
-        f"{name}_flicker",
-        ["effort"],
-        log_size((effort - low_pass(effort, rate, 0.4)).std(axis=-1)),
-    )
+    flicker = effort - low_pass(effort, rate, 0.4)
+    yield f"{name}_flicker", ["effort"], log_size(flicker.std(axis=-1))
 
 
 def shape(prefix: str, scores: Array) -> Iterator[Block]:
     squares = scores * scores
-    yield f"{prefix}skew", CHANNELS, np.arcsinh((squares * scores).mean(axis=-1))
-    yield f"{prefix}kurtosis", CHANNELS, np.log1p((squares * squares).mean(axis=-1))
+    yield f"{prefix}skew", CHANNELS, np.arcsinh(mean_product(squares, scores))
+    yield f"{prefix}kurtosis", CHANNELS, np.log1p(mean_product(squares, squares))

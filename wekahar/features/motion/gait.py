@@ -12,10 +12,12 @@ from wekahar.features.motion.waves import (
     Array,
     Block,
     Waves,
+    along,
     centred,
     linear,
     log_size,
     low_pass,
+    mean_product,
     norm,
     root,
     slope,
@@ -49,11 +51,11 @@ def step_shape(vertical: Array, across: Array, rate: float) -> Iterator[Block]:
     partners = np.concatenate([scores, sway, bounce**2], axis=1)
     for ms in (-300, -200, -100, -50, 0, 50, 100, 200, 300):
         when, shifted = f"{'after' if ms > 0 else 'before'}_{abs(ms)}ms", earlier(bounce, ms)
-        products = np.arcsinh((partners * shifted).mean(axis=-1))
+        products = np.arcsinh(mean_product(partners, shifted))
         yield f"bounce_{when}", (*names, "sway", "impact"), products
-        yield f"impact_{when}", names[:1], (scores[:, :1] * shifted**2).mean(axis=-1)
+        yield f"impact_{when}", names[:1], mean_product(scores[:, :1], shifted**2)
         if ms > 0:
-            yield f"auto_{ms}ms", names[:1], (scores * earlier(scores, ms))[:, :1].mean(axis=-1)
+            yield f"auto_{ms}ms", names[:1], mean_product(scores, earlier(scores, ms))[:, :1]
     for first, second in ((50, 150), (100, 200), (100, 300), (150, 300), (200, 400), (200, 300)):
         triple = bounce * earlier(bounce, first) * earlier(bounce, second)
         yield f"triple_{first}_{second}ms", ["vert"], np.arcsinh(triple.mean(axis=-1))
@@ -65,7 +67,6 @@ def step_cycle(xyz: Array, vertical: Array, across: Array, rate: float) -> Itera
     The phase is that of the magnitude's part within STEP_HZ. Each signal is then a Fourier series
     in that phase, to which strong steps count for more.
     """
-    samples = xyz.shape[-1]
     wave, turning = (_steps(norm(xyz), rate, power) for power in (0, 1))
     size = np.abs(wave)
     phase = wave.conj() / (size + NOISE)
@@ -77,10 +78,10 @@ def step_cycle(xyz: Array, vertical: Array, across: Array, rate: float) -> Itera
     names, probe = ("vert", "ahead", "aside", "impact", "sway"), weight
     for harmonic in range(1, 5):
         probe = probe * phase
-        term = np.einsum("wcs,ws->wc", scores, probe[:, 0]) / samples
-        yield f"cycle{harmonic}_cos", names, term.real
-        yield f"cycle{harmonic}_sin", names, -term.imag
-        yield f"cycle{harmonic}_size", names, np.abs(term)
+        cosine, sine = (mean_product(scores, part.copy()) for part in (probe.real, -probe.imag))
+        yield f"cycle{harmonic}_cos", names, cosine
+        yield f"cycle{harmonic}_sin", names, sine
+        yield f"cycle{harmonic}_size", names, np.hypot(cosine, sine)
 
     power = size**2 + NOISE**2
     pace = (turning * wave.conj()).real / power
@@ -109,5 +110,5 @@ def _steps(signals: Array, rate: float, power: int) -> Waves:
 def _ahead_and_aside(across: Array, beat: Array) -> Array:
     """Split horizontal movement into the direction that keeps step with `beat`, and the rest."""
     heading = unit(10 * (across * beat).mean(axis=-1, keepdims=True))
-    ahead = (across * heading).sum(axis=1, keepdims=True)
+    ahead = along(across, heading)
     return np.concatenate([ahead, norm(across - ahead * heading)], axis=1)

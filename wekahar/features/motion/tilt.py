@@ -11,8 +11,10 @@ from wekahar.features.motion.waves import (
     Array,
     Block,
     centred,
+    cross_products,
     log_size,
     low_pass,
+    mean_product,
     near,
     norm,
     percentiles,
@@ -38,8 +40,7 @@ def posture(up: Array, shaking: Array, rate: float) -> Iterator[Block]:
         if any(signs):
             named = zip(AXES, signs, strict=True)
             name = "_".join(f"{'pos' if s > 0 else 'neg'}_{axis}" for axis, s in named if s)
-            cosine = (up * np.array(signs)[:, None]).sum(axis=1, keepdims=True)
-            closeness = np.exp(8 * (cosine / np.linalg.norm(signs) - 1))
+            closeness = np.exp(8 * (np.array([signs]) / np.linalg.norm(signs) @ up - 1))
             yield name, ["towards"], np.sqrt(closeness.mean(axis=-1))
 
     effort = root(low_pass(norm(shaking) ** 2, rate, 1.0)) + NOISE
@@ -50,7 +51,7 @@ def posture(up: Array, shaking: Array, rate: float) -> Iterator[Block]:
         moments[f"{axis}_high"] = np.exp(2 * scores[:, [index]])
         moments[f"{axis}_low"] = np.exp(-2 * scores[:, [index]])
     for name, weights in moments.items():
-        yield f"tilt_when_{name}", AXES, (up * weights).sum(axis=-1) / weights.sum(axis=-1)
+        yield f"tilt_when_{name}", AXES, mean_product(up, weights) / weights.mean(axis=-1)
 
 
 def levelled(name: str, part: Array, gravity: Array, rate: float) -> Iterator[Block]:
@@ -61,11 +62,11 @@ def levelled(name: str, part: Array, gravity: Array, rate: float) -> Iterator[Bl
     """
     middle = unit(gravity) + np.array([[1], [0], [0]])
     middle /= norm(middle)
-    level = 2 * middle * (middle * part).sum(axis=1, keepdims=True) - part
+    level = (2 * middle @ middle.swapaxes(1, 2) - np.eye(3)) @ part
     scores, first, second = standardised(level), [0, 0, 1], [1, 2, 2]
     slopes = standardised(slope(scores, rate))
     pairs = ("up_flat1", "up_flat2", "flat1_flat2")
-    yield f"{name}_corr", pairs, (scores[:, first] * scores[:, second]).mean(axis=-1)
-    yield f"{name}_phase", pairs, (scores[:, first] * slopes[:, second]).mean(axis=-1)
+    yield f"{name}_corr", pairs, cross_products(scores, scores)[:, first, second]
+    yield f"{name}_phase", pairs, cross_products(scores, slopes)[:, first, second]
     sizes = np.log(level.var(axis=-1) + NOISE**2) / 2
     yield f"{name}_share", ("up", "flat1", "flat2"), centred(sizes)

@@ -58,8 +58,27 @@ def slope(signals: Array, rate: float) -> Array:
 
 
 def percentiles(signals: Array, percents: Sequence[int]) -> dict[int, Array]:
-    # NumPy's vectorised sort is quicker than the partitions that `percentile` makes alone.
-    return dict(zip(percents, np.percentile(np.sort(signals), percents, axis=-1), strict=True))
+    """As `np.percentile`, whose partitions are slower than one vectorised sort."""
+    ordered, found = np.sort(signals), {}
+    for percent in percents:
+        place = percent / 100 * (signals.shape[-1] - 1)
+        low, high = ordered[..., math.floor(place)], ordered[..., math.ceil(place)]
+        found[percent] = low + (high - low) * (place % 1)
+    return found
+
+
+def mean_product(first: Array, second: Array) -> Array:
+    return np.asarray(np.vecdot(first, second) / first.shape[-1])
+
+
+def cross_products(first: Array, second: Array) -> Array:
+    """The mean product of each channel of `first` with each of `second`."""
+    return first @ second.swapaxes(1, 2) / first.shape[-1]
+
+
+def along(vectors: Array, directions: Array) -> Array:
+    """The dot product over the channels, kept as one channel."""
+    return np.asarray(np.einsum("wcs,wcs->ws", vectors, directions)[:, None])
 
 
 def near(signals: Array, centre: float, width: float) -> Array:
@@ -73,11 +92,12 @@ def centred(signals: Array) -> Array:
 
 def standardised(signals: Array) -> Array:
     offsets = centred(signals)
-    return np.asarray(offsets / np.sqrt((offsets**2).mean(axis=-1, keepdims=True) + NOISE**2))
+    offsets *= (mean_product(offsets, offsets)[..., None] + NOISE**2) ** -0.5
+    return offsets
 
 
 def norm(vectors: Array) -> Array:
-    return np.asarray(np.sqrt((vectors**2).sum(axis=1, keepdims=True)))
+    return np.sqrt(along(vectors, vectors))
 
 
 def unit(vectors: Array) -> Array:
