@@ -85,6 +85,20 @@ def test_refusals(tmp_path, header, row, cause):
         wekahar.read(export(tmp_path / "a.csv", header, row))
 
 
+@pytest.mark.parametrize(("order", "day"), [("M/d/yyyy", "3/4/2026"), ("dd/MM/yyyy", "04/03/2026")])
+@pytest.mark.parametrize("date", ["", "2026-03-04 "])
+def test_a_diary_follows_the_start_in_an_actigraph_banner(tmp_path, order, day, date):
+    banner = (
+        f"--- Data File Created By ActiGraph date format {order} at 50 Hz ---\n"
+        f"Start Time 09:30:00\nStart Date {day}\nAccelerometer X,Accelerometer Y,Accelerometer Z"
+    )
+    data, diary = export(tmp_path / "a.csv", banner, "{gx},{gy},{gz}"), tmp_path / "diary.csv"
+    diary.write_text(f"start,end,activity\n{date}09:30:02,{date}09:30:08,walk\n")
+    [walk] = wekahar.read(data, intervals=diary).labelled
+    assert (walk.start, walk.samples) == (2, 300)
+    assert walk.dated and walk.clock == np.datetime64("2026-03-04T09:30:02").astype(int)
+
+
 def test_wisdm_quirks(tmp_path):
     (path := tmp_path / "raw.txt").write_text(
         "7,Sitting,900000000000,1,2,9;\n7,Sitting,900050000000,1,2,9;7,Sitting,900100000000,1,2,9;\n"

@@ -120,6 +120,33 @@ def test_clocks(tmp_path, layout, clock):
     assert_clean(path)
 
 
+@pytest.mark.parametrize("size", [3, 12, 25, 50])
+@pytest.mark.parametrize("hurry", [0.05, 0.4, 2])
+def test_samples_stamped_as_they_arrive_in_bursts(tmp_path, size, hurry):
+    def arrival(t):
+        burst, place = divmod(round(t * 50), size)
+        return 1772616600000 + burst * size * 20 + place * hurry + 3 * np.sin(burst * 79)
+
+    for spell in ("{:.3f}".format, round, lambda ms: f"{ms / 1000:.6f}"):
+        (path := tmp_path / "a.csv").write_text(text(clock=lambda t, f=spell: f(arrival(t))))
+        assert_clean(path)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        np.r_[np.arange(900) / 400, 2.25 + np.arange(300) / 10],
+        np.arange(1200) / 50 + np.arange(1200) // 40 * 0.5,
+    ],
+    ids=["a change of rate", "lost packets"],
+)
+def test_other_uneven_clocks_are_not_taken_for_bursts(tmp_path, times):
+    lines = text(clock=lambda t: times[round(t * 50)]).replace("time", "time (s)", 1)
+    (path := tmp_path / "a.csv").write_text(lines)
+    found = wekahar.read(path)
+    assert np.allclose(np.concatenate([found.load(s)[0] for s in found.segments]), times)
+
+
 def test_a_restart_ends_a_segment_and_time_runs_on(tmp_path):
     (path := tmp_path / "a.csv").write_text(text(clock=CLOCKS["restart"]))
     segments = wekahar.read(path).segments

@@ -14,6 +14,7 @@ from wekahar.recordings.segments import Log
 GAP = 1.0  # seconds
 PLAUSIBLE_HZ = (0.9, 3300)
 EPOCH_SECONDS = (9e8, 4.2e9)  # 1998 to 2103
+BURST_SAMPLES = 128
 
 
 def step(times: Floats) -> tuple[float, float]:
@@ -25,6 +26,24 @@ def step(times: Floats) -> tuple[float, float]:
     # Samples that arrive in bursts leave many tiny steps and a few long ones.
     usual, long = np.quantile(moving[:: len(moving) // 2000 | 1], [0.5, 0.95], method="lower")
     return float(usual), float(np.mean(steps[steps <= 1.5 * long]))
+
+
+def in_bursts(times: Floats) -> Floats | None:
+    """Each burst's first time for all its samples, if they were stamped as they arrived.
+
+    Most steps are then far under the mean, in short runs. A change of rate gives long runs.
+    """
+    steps = np.abs(np.diff(times))
+    unbroken = steps[steps <= 1.5 * GAP]
+    hurried = steps < unbroken.sum() / max(len(unbroken), 1) / 5
+    if np.count_nonzero(hurried) < 0.4 * len(steps) or not steps[hurried].any():
+        return None
+    firsts = np.flatnonzero(np.r_[True, ~hurried])
+    sizes = np.diff(firsts, append=len(times))
+    short = sizes <= BURST_SAMPLES
+    if len(sizes) < 6 or (sizes[short] - 1).sum() < 0.4 * len(steps):
+        return None
+    return np.where(np.repeat(short, sizes), np.repeat(times[firsts], sizes), times)
 
 
 def wanders(ticks: Floats) -> bool:
@@ -46,6 +65,9 @@ def unit(ticks: Floats, stated: str | None, given: str | None, name: str) -> str
     ticks = ticks[ticks > 0] if np.count_nonzero(ticks > 0) > 2 else ticks
     period, (low, high) = step(ticks)[1], PLAUSIBLE_HZ
     rates = {unit: 1 / (period * scale) for unit, scale in TO_SECONDS.items()}
+    for unit, scale in TO_SECONDS.items():
+        if (bursts := in_bursts(ticks[:2000] * scale)) is not None:
+            rates[unit] = 1 / step(bursts)[1]
     fits = [unit for unit, rate in rates.items() if low <= rate <= high and unit != "min"]
     if stated and fits and not low / 2 < rates[stated] < 3 * high:
         if given:
@@ -115,6 +137,8 @@ def stretches(rows: Floats, name: str, source_rate: float | None, log: Log) -> I
     if np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) + 2:
         log.repair("the rows run newest first, and were reversed", rows[-1][:1])
         rows, steps = rows[:, ::-1], -steps[::-1]
+    if (bursts := in_bursts(rows[0])) is not None:
+        rows[0], steps = bursts, np.diff(bursts)
     tick, period = step(rows[0])
     coarse = bool(np.count_nonzero(steps == 0) > len(steps) / 4)
     useless = coarse and tick > GAP * 1.01
@@ -139,6 +163,7 @@ def stretches(rows: Floats, name: str, source_rate: float | None, log: Log) -> I
                 _sort(part, period, log)
             repeats = part[-1][1:][np.diff(part[0]) == 0]
             if len(repeats):
-                log.repair("repeats the time before it; spaced evenly", repeats)
+                fault = "repeats the time before it" if bursts is None else "arrived in a burst"
+                log.repair(f"{fault}; spaced evenly", repeats)
                 part[0] = _spread(part[0], period, coarse)
         yield part

@@ -88,6 +88,10 @@ BANNER_RATE = (
     r"(?m)(?:ActiGraph.* at|(?:sampled|recorded) at|(?:sampl\w+|^\W*)\W?(?:rate|frequency))"
     r"\W{0,4}(\d+(?:[.,]\d+)?) ?Hz\b"
 )
+BANNER_START = (  # ActiGraph's
+    r"(?s)date format (?P<order>\w).{0,200}Start Time (?P<time>[\d:]+)"
+    r".{0,50}Start Date (?P<day>[\d/.-]+)"
+)
 
 # Files with no header, by the kind of each cell: n is a number, d a date and t other text.
 HEADERLESS = (

@@ -31,6 +31,8 @@ class Layout:
     usual_unit: str | None = None
     time_unit: str | None = None
     rate: float | None = None
+    start: str | None = None  # the first sample's date and time, if the banner gives them
+    date_order: str | None = None
     gravity: bool | None = None
     header: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)  # made where several columns could serve
@@ -206,6 +208,9 @@ def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
     banner = "\n".join(block[:100_000].split("\n", layout.first_line)[: layout.first_line - 1])
     if rate := re.search(devices.BANNER_RATE, banner, re.IGNORECASE):
         layout.rate = float(rate[1].replace(",", "."))
+    if start := re.search(devices.BANNER_START, banner, re.IGNORECASE):
+        layout.start = f"{start['day']} {start['time']}"
+        layout.date_order = "mdy" if start["order"] in "Mm" else "dmy"
     if device:
         layout.device, layout.usual_unit = device.name, device.unit
         layout.gravity = device.gravity if layout.gravity is None else layout.gravity

@@ -67,12 +67,12 @@ def _cut(
 ) -> Iterator[Segment]:
     """One stream's segments. `known` holds its subject, and its activity if the path gives one."""
     dates, subject = records.dates, known["subject"]
-    origin = rows[TIME, 0] if records.tick else 0.0
+    origin = rows[TIME, 0] if records.tick else records.start
     epoch = not dates and clock.is_epoch(origin)
     utc = epoch or bool(dates and dates.zoned)
     dated = epoch or bool(dates and dates.has_days and not dates.doubt())
-    rows[TIME] -= origin
     if records.tick:
+        rows[TIME] -= origin
         rows[TIME].round(6, out=rows[TIME])
     parts = list(clock.stretches(rows, records.name, records.rate, records.log))
     if records.options.intervals:

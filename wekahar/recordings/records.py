@@ -9,6 +9,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekahar.errors import DataError, listing
@@ -83,7 +84,8 @@ class Records:
             for role in from_path.keys() & layout.roles.keys():
                 column = layout.names[layout.roles.pop(role)]
                 layout.choices.append(f"took the {role} from --pattern, not the column {column}")
-            self.dates = Dates(self.name, options.date_order, month_first) if layout.dated else None
+            dates = Dates(self.name, options.date_order or layout.date_order, month_first)
+            self.dates = dates if layout.dated else None
             splitter, line = Splitter(layout, self.name, self.log), layout.first_line
             for block in chain([first.split("\n", line - 1)[-1]], blocks):
                 found, lines, count = splitter.split(block, line)
@@ -94,6 +96,11 @@ class Records:
             self.log.choose(choice, [layout.first_line - 1])
         self.rate = layout.rate or options.source_rate  # for a file with no usable clock
         self.tick = self._tick() if self._pieces else None
+        self.start = 0.0  # of a file with no usable clock
+        if layout.start and not self.tick:
+            start = dates.seconds(pa.array([layout.start]))[0]
+            if np.isfinite(start):
+                self.start, self.dates = start, dates
         self.several = len(self._pieces) > 1
 
     def _store(self, found: dict[str, Any], lines: Ints) -> None:
