@@ -37,13 +37,12 @@ def scale(scratch):
     samples = np.hstack([source.load(segment)[1] for segment in source.segments])
     day = np.tile(signal.resample_poly(samples, 2, 1, axis=1), 19)[:, :8_640_000]
     write(scratch / "day.csv", np.arange(day.shape[1]) / 100, day)
-    command(
-        *WEKAHAR, "train", "demo", "--window", "2.56s", "--overlap", 0.5, "-o", scratch / "model"
-    )
-    seconds, peak, _ = command(
-        *WEKAHAR, "predict", scratch / "model", scratch / "day.csv", "-o", scratch / "out.csv"
-    )
-    say(f"predict on a day at 100 Hz, 2.56 s windows, half overlap: {seconds:.1f} s, {peak:.0f} MB")
+    for options in ("", "--window 2.56s --overlap 0.5"):
+        command(*WEKAHAR, "train", "demo", *options.split(), "-o", scratch / "model")
+        seconds, peak, _ = command(
+            *WEKAHAR, "predict", scratch / "model", scratch / "day.csv", "-o", scratch / "out.csv"
+        )
+        say(f"predict on a day at 100 Hz, {options or 'defaults'}: {seconds:.1f} s, {peak:.0f} MB")
 
 
 def each(scratch):
