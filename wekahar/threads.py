@@ -18,7 +18,10 @@ _libraries = cache(ThreadpoolController)
 
 def in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """Like `map`, but in threads, and never more than a few items ahead of the caller."""
-    with _libraries().limit(limits=1, user_api="blas"):  # Its threads would compete with ours.
+    # BLAS's threads would compete with ours. Calls may nest, and only the first is to restore them.
+    blas = _libraries().select(user_api="blas").info()
+    threaded = [library["filepath"] for library in blas if library["num_threads"] > 1]
+    with _libraries().select(filepath=threaded).limit(limits=1):
         yield from _in_threads(function, iter(items))
 
 

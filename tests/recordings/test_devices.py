@@ -94,7 +94,7 @@ def test_a_diary_follows_the_start_in_an_actigraph_banner(tmp_path, order, day, 
     )
     data, diary = export(tmp_path / "a.csv", banner, "{gx},{gy},{gz}"), tmp_path / "diary.csv"
     diary.write_text(f"start,end,activity\n{date}09:30:02,{date}09:30:08,walk\n")
-    [walk] = wekahar.read(data, intervals=diary).labelled
+    [walk] = wekahar.read(data, intervals=diary, date_order="dmy").labelled
     assert (walk.start, walk.samples) == (2, 300)
     assert walk.dated and walk.clock == np.datetime64("2026-03-04T09:30:02").astype(int)
 

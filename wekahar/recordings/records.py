@@ -84,7 +84,7 @@ class Records:
             for role in from_path.keys() & layout.roles.keys():
                 column = layout.names[layout.roles.pop(role)]
                 layout.choices.append(f"took the {role} from --pattern, not the column {column}")
-            dates = Dates(self.name, options.date_order or layout.date_order, month_first)
+            dates = Dates(self.name, layout.date_order or options.date_order, month_first)
             self.dates = dates if layout.dated else None
             splitter, line = Splitter(layout, self.name, self.log), layout.first_line
             for block in chain([first.split("\n", line - 1)[-1]], blocks):
