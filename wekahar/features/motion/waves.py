@@ -73,7 +73,7 @@ def mean_product(first: Array, second: Array) -> Array:
 
 def cross_products(first: Array, second: Array) -> Array:
     """The mean product of each channel of `first` with each of `second`."""
-    return first @ second.swapaxes(1, 2) / first.shape[-1]
+    return np.asarray(first @ second.swapaxes(1, 2) / first.shape[-1])
 
 
 def along(vectors: Array, directions: Array) -> Array:
