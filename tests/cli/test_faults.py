@@ -207,3 +207,15 @@ for turn in range(60):
 """
     early, late = map(int, python(code).split())
     assert late < 1.15 * early
+
+
+def test_dead_tables_do_not_pile_up_in_java():
+    code = """
+import gc, jpype, numpy, wekahar
+gc.disable()  # Now and then, a collection in Python sets one off in Java.
+X, y = numpy.random.default_rng(1).random((20_000, 100)), numpy.arange(20_000) % 2  # 16 MB
+for turn in range(40):
+    wekahar.WekaClassifier("ZeroR").fit(X, y)
+print(jpype.JClass("java.lang.Runtime").getRuntime().totalMemory())
+"""
+    assert int(python(code)) < 200e6

@@ -7,7 +7,7 @@ from typing import Any
 import jpype
 import numpy as np
 
-from wekahar.bridge.jvm import java, java_errors
+from wekahar.bridge.jvm import collect_garbage, java, java_errors
 from wekahar.errors import DataError
 from wekahar.header import Floats, Header, Ints
 
@@ -19,6 +19,7 @@ def weka_class(name: str, loader: Any = None) -> Any:
 
 def to_instances(header: Header, X: Floats, y: Ints | None, loader: Any = None) -> Any:
     """Java Instances with the class last. With no `y`, the class is missing."""
+    collect_garbage()
     attribute = weka_class("weka.core.Attribute", loader)
 
     def vector(items: Any) -> Any:

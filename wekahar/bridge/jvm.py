@@ -21,6 +21,7 @@ from wekahar.files import cache_folder
 OUT_OF_MEMORY = (
     "Java ran out of memory. Raise WEKAHAR_HEAP, such as WEKAHAR_HEAP=8g, or lower --jobs."
 )
+SLACK_BYTES = 8 * 2**20
 
 _lock = threading.Lock()
 extra_options: list[str] = []  # A worker process adds its own before the JVM starts.
@@ -125,6 +126,23 @@ def java(name: str) -> Any:
     """A Java class, from a running JVM."""
     start()
     return jpype.JClass(name)
+
+
+def collect_garbage() -> None:
+    """Free the old generation if it has doubled since its last collection.
+
+    Left alone, the serial collector lets dead tables and models fill the largest heap allowed.
+    """
+    for pool in _old_generation():
+        if pool.getUsage().getUsed() > 2 * pool.getCollectionUsage().getUsed() + SLACK_BYTES:
+            java("java.lang.System").gc()
+
+
+@cache
+def _old_generation() -> list[Any]:
+    """Empty in a JVM that the caller started with another collector."""
+    pools = java("java.lang.management.ManagementFactory").getMemoryPoolMXBeans()
+    return [pool for pool in pools if pool.getName() == "Tenured Gen"]
 
 
 @contextmanager
