@@ -1,6 +1,5 @@
 """What was read, repaired and skipped."""
 
-import io
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +17,7 @@ from wekahar.files import PathLike, staged_file
 from wekahar.header import Ints
 from wekahar.recordings.segments import SIMULATED, Recordings
 from wekahar.report import page
-from wekahar.report.table import Table, duration
+from wekahar.report.table import Table, as_text, duration
 from wekahar.text import printable
 
 MOST_RANGES = 12
@@ -165,9 +164,7 @@ class Inspection:
             table.show(console)
 
     def __repr__(self) -> str:
-        text = io.StringIO()
-        self.show(Console(file=text, width=80, force_jupyter=False))
-        return text.getvalue().rstrip()
+        return as_text(self.show)
 
     def _page(self, images: list[tuple[str, str]], whole: bool) -> str:
         origin = self.data.origin

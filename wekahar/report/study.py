@@ -1,7 +1,6 @@
 """Running an experiment, and all that is made from its tidy tables."""
 
 import hashlib
-import io
 import json
 import shlex
 from collections.abc import Iterable
@@ -20,7 +19,7 @@ from wekahar.data import Data
 from wekahar.report import drawing, figures, page, scores, summary
 from wekahar.report.page import Section
 from wekahar.report.selections import selection_tables
-from wekahar.report.table import Table
+from wekahar.report.table import Table, as_text
 from wekahar.report.view import View
 from wekahar.studies import engine
 from wekahar.studies.experiment import Grid, load
@@ -61,9 +60,7 @@ class Study(Results):
             console.print(Text(printable(line)))
 
     def __repr__(self) -> str:
-        text = io.StringIO()
-        self.show(Console(file=text, width=80, force_jupyter=False))
-        return text.getvalue().rstrip()
+        return as_text(self.show)
 
     def _page(self, sections: list[Section], whole: bool) -> str:
         return page.render(

@@ -1,7 +1,8 @@
 """A finished table, and its forms for the terminal and for LaTeX."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -136,3 +137,10 @@ def number(value: float, digits: int = 3) -> str:
 def duration(seconds: float) -> str:
     whole = round(seconds)
     return f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+
+
+def as_text(show: Callable[[Console], None]) -> str:
+    """What `show` prints, on a plain page of 80 columns."""
+    text = io.StringIO()
+    show(Console(file=text, width=80, force_jupyter=False))
+    return text.getvalue().rstrip()
