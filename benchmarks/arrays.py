@@ -47,7 +47,7 @@ def against_tsfel(scratch):
     for data in ("demo", "demo-full"):
         recordings = wekahar.read(data)
         ours, table = best(lambda recordings=recordings: wekahar.extract(recordings), 5)
-        windows = table.over_windows(np.asarray)
+        windows = table.over_windows(lambda w: w["acc"])
         theirs, expected = best(lambda windows=windows: with_tsfel(windows, 51.2), 2)
         pairs = {
             f"{a}_{c}": f"{c}_{b}" for a, b in TSFEL_NAMES.items() for c in ("x", "y", "z", "smv")

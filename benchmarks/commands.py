@@ -34,7 +34,7 @@ def scale(scratch):
             f"arff on {copies} x {name}: {seconds:.1f} s ({seconds / times[0]:.1f}x), {peak:.0f} MB"
         )
     source = wekahar.read("demo")
-    samples = np.hstack([source.load(segment)[1] for segment in source.segments])
+    samples = np.hstack([source.load(segment)[1]["acc"] for segment in source.segments])
     day = np.tile(signal.resample_poly(samples, 2, 1, axis=1), 19)[:, :8_640_000]
     write(scratch / "day.csv", np.arange(day.shape[1]) / 100, day)
     for options in ("", "--window 2.56s --overlap 0.5"):
@@ -81,7 +81,7 @@ def labelling(scratch):
     model = wekahar.train(table)
     for smooth in (None, "5s", "10s"):
         say(f"smoothing {smooth}: {wekahar.predict(model, even, smooth=smooth).scores}")
-    samples = np.hstack([even.load(segment)[1] for segment in even.segments])
+    samples = np.hstack([even.load(segment)[1]["acc"] for segment in even.segments])
     times, fine = np.arange(samples.shape[1]) / 50, np.arange(2 * samples.shape[1]) / 100
     write(scratch / "a.csv", times, samples)
     expected = wekahar.predict(model, scratch / "a.csv").windows["activity"]

@@ -71,7 +71,7 @@ def wisdm_files(scratch):
         frame = pd.DataFrame(
             {"who": index // 9, "what": f"A{index % 9}", "time": (times * 1e9 + 1e13).astype(int)}
         )
-        frame[["x", "y", "z"]] = samples.T.astype(np.float32)
+        frame[["x", "y", "z"]] = samples["acc"].T.astype(np.float32)
         path = folder / f"data_{index // 9}_accel_watch.txt"
         frame.assign(time=frame["time"] + index * 10**12).to_csv(
             path, mode="a", header=False, index=False, lineterminator=";\n"

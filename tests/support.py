@@ -15,7 +15,7 @@ from wekahar.bridge import addons, jvm
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.files import cache_folder
 from wekahar.header import Header
-from wekahar.recordings.segments import Origin
+from wekahar.signals.recordings import Origin
 
 G = 9.80665
 ACTIVITIES = ("run", "sit", "walk")

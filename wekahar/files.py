@@ -15,9 +15,8 @@ import pyarrow as pa
 import pyarrow.csv
 
 from wekahar.errors import OptionError, WekaharError
+from wekahar.options import PathLike
 from wekahar.text import guard, unguard
-
-PathLike = str | os.PathLike[str]
 
 
 def cache_folder(name: str) -> Path:

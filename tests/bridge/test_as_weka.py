@@ -8,7 +8,7 @@ from support import blobs, last_confusion, weka
 
 import wekahar
 from wekahar.bridge import schemes
-from wekahar.evaluation.learners import STUDIED
+from wekahar.learning.learners import STUDIED
 
 
 @pytest.fixture(scope="module")

@@ -142,7 +142,7 @@ def test_the_cache_misses_on_any_change(fresh_cache, monkeypatch):
     versions = cache.addons.versions()
     libraries = cache._python_versions() | {"numba": "0", "torch": "0"}
     monkeypatch.setattr(cache, "_python_versions", lambda: libraries)
-    monkeypatch.setattr("wekahar.evaluation.learners._version", libraries.get)
+    monkeypatch.setattr("wekahar.learning.learners._version", libraries.get)
     assert [new_entries(table, "mlp -N 5", fast=fast) for fast in (False, True)] == [0, 1]
     monkeypatch.setattr(cache.addons, "versions", lambda: versions | {"Weka": "3.9.8"})
     assert new_entries(table) == 1

@@ -95,7 +95,7 @@ def test_networks_give_loss_curves(study, tmp_path):
 
 
 def test_without_torch_the_other_models_still_run(study, monkeypatch):
-    monkeypatch.setattr("wekahar.evaluation.learners.find_spec", lambda name: None)
+    monkeypatch.setattr("wekahar.learning.learners.find_spec", lambda name: None)
     found = wekahar.run("uci-models", study, classifier=["SVC", "RevisedNetwork"], select="none")
     assert set(zip(found.results["classifier"], found.results["status"], strict=True)) == {
         ("SVC", "ok"),

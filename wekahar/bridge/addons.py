@@ -20,8 +20,9 @@ from wekahar.bridge import jvm
 from wekahar.bridge.jvm import java, java_errors
 from wekahar.bridge.schemes import create
 from wekahar.errors import OptionError, WekaError, notice, unknown
-from wekahar.files import PathLike, cache_folder, staged_file
-from wekahar.recordings.sources import open_zip
+from wekahar.files import cache_folder, staged_file
+from wekahar.options import PathLike
+from wekahar.sources import open_zip
 
 # Each add-on's class, and the Weka package that holds it.
 ADDONS = {

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wekahar.bridge import addons
 from wekahar.errors import DataError, WekaError, notice
-from wekahar.files import PathLike
+from wekahar.options import PathLike
 
 
 def explorer(file: PathLike) -> None:

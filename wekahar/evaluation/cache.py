@@ -10,8 +10,8 @@ import numpy as np
 
 from wekahar.bridge import addons, jvm
 from wekahar.errors import WekaharError
-from wekahar.evaluation.folds import Arrays
 from wekahar.files import cache_folder, staged_file
+from wekahar.learning.steps import Arrays
 
 EXTRAS = ("numba", "torch")  # These are in the keys of only the learners that use them.
 LIBRARIES = ("python-weka-wrapper3", "numpy", "scipy", "scikit-learn", *EXTRAS)
@@ -31,12 +31,9 @@ def _python_versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     # Feature code needs no place here: a key holds the features' values.
-    patterns = ("bridge/*.py", "header.py", *(f"evaluation/{n}.py" for n in _FOLD_CODE))
+    patterns = ("bridge/*.py", "header.py", "learning/*.py", "evaluation/plan.py")
     code = [path.read_bytes() for pattern in patterns for path in sorted(root.glob(pattern))]
     return found | {"fold code": key(*code)[:12]}
-
-
-_FOLD_CODE = ("folds", "learners", "networks", "plan")
 
 
 def key(*parts: object) -> str:

@@ -1,19 +1,28 @@
 """Scoring one classifier on one table, and exporting the same folds for the Explorer."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from wekahar.data import Data, read
+from wekahar.data import Data
 from wekahar.errors import notice
-from wekahar.evaluation.learners import DEFAULT, Learner, resolve, resolve_selector
 from wekahar.evaluation.plan import Plan, Steps
 from wekahar.evaluation.result import Evaluation, predictions
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import split
-from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
-from wekahar.files import PathLike, staged
-from wekahar.recordings.segments import Names
+from wekahar.files import staged
+from wekahar.learning.learners import DEFAULT, Learner, resolve, resolve_selector
+from wekahar.options import (
+    Evaluating,
+    Names,
+    PathLike,
+    Preparing,
+    Running,
+    Splitting,
+    public,
+    settled,
+)
+from wekahar.tabling import tabled
 
 
 def steps_for(
@@ -33,40 +42,21 @@ def steps_for(
     return Steps(augment, smote, resolve_selector(select), standardise, seed)
 
 
+@public
 def evaluate(
-    data: PathLike | Data,
-    classifier: Any = None,
-    *,
-    select: str | None = None,
-    smote: bool = False,
-    augment: bool | None = None,
-    standardise: bool = False,
-    cv: str = "subjects",
-    folds: int | None = None,
-    test_subjects: Names = None,
-    seed: int = 1,
-    jobs: int | None = None,
-    fast: bool = False,
-    scheduler: str | None = None,
-    cache: bool = True,
+    data: PathLike | Data, classifier: Any = None, **options: Unpack[Evaluating]
 ) -> Evaluation:
     """Cross-validate a classifier: a name with options, or a scikit-learn estimator.
 
     Every step is fitted inside the fold. `cv` sets only the split: "subjects", "loso", "split" or
     "windows". Anything but a FeatureTable is first read and extracted with the defaults.
     """
-    plan, learner = Plan(Resources(jobs, scheduler, cache)), resolve(classifier, fast=fast)
-    table = extract(read(data))
-    parts = split(table, cv, folds=folds, test_subjects=test_subjects, seed=seed)
-    steps = steps_for(
-        table,
-        learner,
-        select=select,
-        smote=smote,
-        augment=augment,
-        seed=seed,
-        standardise=standardise,
-    )
+    values = settled(Evaluating, options)
+    plan = Plan(Resources(**settled(Running, options)))
+    learner, cv = resolve(classifier, fast=values["fast"]), values["cv"]
+    table = tabled(data, options)
+    parts = split(table, **settled(Splitting, options))
+    steps = steps_for(table, learner, **settled(Preparing, options))
     planned = [plan.fold(table, train, test, learner, steps) for train, test in parts]
     plan.run()
     if cv == "windows":

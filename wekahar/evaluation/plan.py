@@ -9,13 +9,15 @@ import pandas as pd
 
 from wekahar.bridge import addons
 from wekahar.errors import OptionError, listing, notice
-from wekahar.evaluation import folds, schedule
+from wekahar.evaluation import schedule
 from wekahar.evaluation.cache import EXTRAS, key, versions
-from wekahar.evaluation.learners import Learner, Unavailable
 from wekahar.evaluation.schedule import Resources, Task
 from wekahar.features.augment import copies
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
+from wekahar.learning import steps as folds
+from wekahar.learning.learners import Learner, Unavailable
+from wekahar.signals.sensors import Windows
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,25 @@ def _copies(table: FeatureTable) -> Floats:
     names = recipe.names()
     columns = [names.index(name) for name in table.features]
 
-    def features(windows: Floats) -> Floats:
+    def features(block: Windows) -> Floats:
         # Turning mixes the axes, so one that is left out must be zero first.
-        windows = windows[:, :3] * np.array([[axis in recipe.axes] for axis in "xyz"])
-        return np.stack([recipe.compute(copy)[:, columns] for copy in copies(windows)], axis=1)
+        windows = block["acc"] * np.array([[axis in recipe.axes] for axis in "xyz"])
+        return np.stack(
+            [recipe.compute({"acc": copy})[:, columns] for copy in copies(windows)], axis=1
+        )
 
     return table.over_windows(features)
 
 
 def _windows(table: FeatureTable) -> Floats:
-    keep = table.recipe.keep_axes if table.recipe else np.asarray
-    return table.over_windows(lambda block: keep(block).astype(np.float32))
+    def channels(block: Windows) -> Any:
+        recipe = table.recipe
+        kept = (
+            [recipe.keep_axes(block[name]) for name in recipe.sensors] if recipe else block.values()
+        )
+        return np.concatenate(list(kept), axis=1, dtype=np.float32)
+
+    return table.over_windows(channels)
 
 
 class Plan:

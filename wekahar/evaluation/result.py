@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekahar.evaluation import metrics
 from wekahar.evaluation.plan import Fold
 from wekahar.header import Ints
-from wekahar.recordings.segments import SIMULATED
+from wekahar.learning import metrics
+from wekahar.signals.recordings import SIMULATED
 from wekahar.text import printable
 
 WIDTH = 80

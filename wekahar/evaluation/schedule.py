@@ -16,7 +16,7 @@ from tqdm import tqdm
 from wekahar.errors import OptionError, WekaError, WekaharError
 from wekahar.evaluation import workers
 from wekahar.evaluation.cache import Cache
-from wekahar.evaluation.folds import Arrays
+from wekahar.learning.steps import Arrays
 
 INLINE_SECONDS = 2
 

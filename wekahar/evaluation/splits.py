@@ -10,7 +10,7 @@ from wekahar.bridge.instances import cross_validation
 from wekahar.errors import DataError, OptionError, listing, unknown
 from wekahar.features.table import FeatureTable
 from wekahar.header import Ints
-from wekahar.recordings.segments import Names
+from wekahar.options import Names
 from wekahar.text import pick
 
 Split = list[tuple[Ints, Ints]]

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from wekahar.evaluation.metrics import scores
 from wekahar.header import Floats
+from wekahar.learning.metrics import scores
 
 RESAMPLES = 2000
 

@@ -22,7 +22,7 @@ import cloudpickle
 from wekahar.bridge.jvm import OUT_OF_MEMORY
 from wekahar.errors import WekaError
 from wekahar.evaluation import cache
-from wekahar.evaluation.learners import require_extra
+from wekahar.learning.learners import require_extra
 
 ATTEMPTS = 3
 _ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA")

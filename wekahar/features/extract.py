@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wekahar import limits
 from wekahar.errors import DataError, OptionError, listing, notice, unknown
-from wekahar.features import windows
 from wekahar.features.recipe import Recipe, parse_axes
 from wekahar.features.table import FeatureTable, describe_rows
-from wekahar.features.windows import Block, Cut
 from wekahar.header import Floats, Header, Ints
-from wekahar.recordings.segments import Recordings, Segment
+from wekahar.options import Names
+from wekahar.signals import windows
+from wekahar.signals.recordings import Recordings, Segment
+from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
 
 DEFAULT_FEATURES = "ulster27"
@@ -27,7 +29,8 @@ class WindowTooLong(DataError):
 def extract(
     data: Recordings | FeatureTable,
     *,
-    features: str | None = None,
+    sensors: Names = None,
+    features: Any = None,
     window: str | int | None = None,
     overlap: float | None = None,
     axes: str | None = None,
@@ -47,6 +50,7 @@ def extract(
     if isinstance(data, FeatureTable):
         cutting = {"window": window, "overlap": overlap, "trim": trim, "rate": rate}
         return _from_table(data, features, axes, [k for k, v in cutting.items() if v is not None])
+    data = data.choose(sensors)
     segments = data.labelled
     if not segments:
         raise DataError(
@@ -138,7 +142,7 @@ def _from_table(
         )
     if not asked:
         return table
-    windows_ = table.over_windows(lambda block: block[:, :3])
+    windows_ = table.over_windows(lambda block: block["acc"])
     rate = table.recipe.cut.rate if table.recipe else table.origin.rate or 1
     cut = table.recipe.cut if table.recipe else Cut.of(rate, windows_.shape[-1], 0.5, 0)
     recipe = Recipe(features or DEFAULT_FEATURES, parse_axes(axes or "xyz"), cut)

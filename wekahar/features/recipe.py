@@ -8,9 +8,10 @@ import numpy as np
 from wekahar.errors import OptionError, unknown
 from wekahar.features.motion import motion
 from wekahar.features.ulster import ulster27
-from wekahar.features.windows import Cut
 from wekahar.features.wisdm import wisdm112
 from wekahar.header import Floats
+from wekahar.signals.sensors import Windows
+from wekahar.signals.windows import Cut
 
 FEATURE_SETS: dict[str, Callable[[Floats, float, str], dict[str, Floats]]] = {
     "ulster27": ulster27,
@@ -31,15 +32,16 @@ class Recipe:
     features: str
     axes: str
     cut: Cut
+    sensors: tuple[str, ...] = ("acc",)
 
     def __post_init__(self) -> None:
         if self.features not in FEATURE_SETS:
             raise unknown("feature set", self.features, FEATURE_SETS)
 
     def names(self) -> tuple[str, ...]:
-        return tuple(self._columns(np.zeros((1, 3, 16))))
+        return tuple(self._columns({name: np.zeros((1, 3, 16)) for name in self.sensors}))
 
-    def compute(self, windows: Floats) -> Floats:
+    def compute(self, windows: Windows) -> Floats:
         """Features of windows of shape (n, 3, samples). An axis left out has no influence."""
         return np.stack(list(self._columns(windows).values()), axis=1, dtype=float)
 
@@ -48,6 +50,6 @@ class Recipe:
             return windows
         return np.ascontiguousarray(windows[:, ["xyz".index(axis) for axis in self.axes]])
 
-    def _columns(self, windows: Floats) -> dict[str, Floats]:
-        kept = self.keep_axes(windows[:, :3])
+    def _columns(self, windows: Windows) -> dict[str, Floats]:
+        kept = self.keep_axes(windows[self.sensors[0]])
         return FEATURE_SETS[self.features](kept, self.cut.rate, self.axes)

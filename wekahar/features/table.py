@@ -13,9 +13,11 @@ import pandas as pd
 from wekahar import arff
 from wekahar.errors import DataError
 from wekahar.features.recipe import Recipe
-from wekahar.files import PathLike, check_ours, staged_file, write_csv
+from wekahar.files import check_ours, staged_file, write_csv
 from wekahar.header import Floats, Header, Ints
-from wekahar.recordings.segments import SIMULATED, Names, Origin
+from wekahar.options import Names, PathLike
+from wekahar.signals.recordings import SIMULATED, Origin
+from wekahar.signals.sensors import Windows
 from wekahar.text import natural, pick
 from wekahar.threads import in_order
 
@@ -47,7 +49,7 @@ class FeatureTable:
     rows: pd.DataFrame
     origin: Origin
     recipe: Recipe | None = None
-    raw: Callable[[], Iterable[Floats]] | None = None
+    raw: Callable[[], Iterable[Windows]] | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -124,7 +126,7 @@ class FeatureTable:
         repeats = pd.DataFrame(np.column_stack([self.X, self.y])).duplicated().to_numpy()
         return self.take(~repeats & ~np.isnan(self.X).any(axis=1))
 
-    def over_windows(self, function: Callable[[Floats], Floats]) -> Floats:
+    def over_windows(self, function: Callable[[Windows], Floats]) -> Floats:
         """Apply a function to the raw windows, block by block, and give a result for each row."""
         if self.raw is None:
             raise DataError(f"{self.origin.name} is a table of features, with no raw signals.")

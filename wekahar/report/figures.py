@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from wekahar.features.windows import to_samples
 from wekahar.report.drawing import (
     COLOURS,
     GREY,
@@ -22,6 +21,7 @@ from wekahar.report.drawing import (
 )
 from wekahar.report.selections import MOST_FEATURES
 from wekahar.report.view import PROTOCOLS, Group, View, describe, title
+from wekahar.signals.windows import to_samples
 from wekahar.text import slug
 
 MOST_GROUPS, MOST_CELLS, MOST_CLASSES = 24, 40, 60

@@ -13,11 +13,12 @@ from rich.text import Text
 from wekahar.data import Data, read
 from wekahar.errors import listing
 from wekahar.features.table import FeatureTable
-from wekahar.files import PathLike, staged_file
+from wekahar.files import staged_file
 from wekahar.header import Ints
-from wekahar.recordings.segments import SIMULATED, Recordings
+from wekahar.options import PathLike
 from wekahar.report import page
 from wekahar.report.table import Table, as_text, duration
+from wekahar.signals.recordings import SIMULATED, Recordings
 from wekahar.text import printable
 
 MOST_RANGES = 12
@@ -59,7 +60,7 @@ class Inspection:
                 "activities": list(data.labels),
                 "missing_values": int(np.isnan(data.X).sum()),
             }
-        total = sum(data.load(segment)[1].sum(axis=1) for segment in data.segments)
+        total = sum(data.load(segment)[1]["acc"].sum(axis=1) for segment in data.segments)
         counts: Counter[str] = Counter()
         for note in data.notes:
             counts[note.action] += len(note.lines)

@@ -13,9 +13,9 @@ from wekahar.data import Data
 from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats
-from wekahar.recordings.segments import Recordings
 from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, facets, row_height, wrapped
+from wekahar.signals.recordings import Recordings
 
 MOST_ACTIVITIES, MOST_SUBJECTS, MOST_WINDOWS = 36, 200, 400
 _UNIT = "m/s²"
@@ -76,7 +76,8 @@ def _sample(table: FeatureTable) -> dict[str, Floats]:
         rows = table.rows.index[table.y == code]
         wanted[rows[:: len(rows) // MOST_WINDOWS + 1]] = code
     kept, start = [], 0
-    for block in table.raw():
+    for named in table.raw():
+        block = named["acc"]
         own = wanted[start : start + len(block)]
         kept.append(block[: len(own)][own >= 0, :3])
         start += len(block)

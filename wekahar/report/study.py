@@ -16,6 +16,7 @@ from rich.text import Text
 
 from wekahar import files
 from wekahar.data import Data
+from wekahar.options import PathLike
 from wekahar.report import drawing, figures, page, scores, summary
 from wekahar.report.page import Section
 from wekahar.report.selections import selection_tables
@@ -119,7 +120,7 @@ class Study(Results):
         ordered.append(Section("How to repeat it", facts=self._facts()))
         (folder / "report.html").write_text(self._page(ordered, whole=True), "utf-8")
 
-    def save(self, folder: files.PathLike, inputs: Iterable[Path] = ()) -> None:
+    def save(self, folder: PathLike, inputs: Iterable[Path] = ()) -> None:
         """Write everything. An earlier run's tables and figures go, if nobody has changed them."""
         folder = Path(folder)
         with _locked(folder):
@@ -153,7 +154,7 @@ def _check_ours(folder: Path, earlier: dict[str, str], names: Iterable[str]) -> 
                 raise files.in_the_way(path)
 
 
-def _command(experiment: files.PathLike, settings: dict[str, Any]) -> str:
+def _command(experiment: PathLike, settings: dict[str, Any]) -> str:
     words = ["wekahar", "run", str(experiment)]
     for key, value in settings.items():
         option = "--" + key.replace("_", "-")
@@ -170,18 +171,18 @@ def _command(experiment: files.PathLike, settings: dict[str, Any]) -> str:
     return shlex.join(words)
 
 
-def _locked(folder: files.PathLike) -> FileLock:
+def _locked(folder: PathLike) -> FileLock:
     """Two runs into one folder take turns."""
     name = hashlib.sha256(bytes(Path(folder).resolve())).hexdigest()
     return FileLock(files.cache_folder("locks") / name)
 
 
 def run(
-    experiment: files.PathLike,
-    data: files.PathLike | Data | None = None,
+    experiment: PathLike,
+    data: PathLike | Data | None = None,
     *,
-    out: files.PathLike | None = None,
-    arff_to: files.PathLike | None = None,
+    out: PathLike | None = None,
+    arff_to: PathLike | None = None,
     **settings: Any,
 ) -> Study:
     """Run a built-in experiment or a TOML file. `settings` are that file's keys, and override it.
@@ -209,6 +210,6 @@ def run(
     return study
 
 
-def load_study(folder: files.PathLike) -> Study:
+def load_study(folder: PathLike) -> Study:
     """Open the results that a run saved."""
     return Study.load(folder)

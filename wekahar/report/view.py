@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekahar.evaluation import metrics, statistics
+from wekahar.evaluation import statistics
 from wekahar.header import Floats
+from wekahar.learning import metrics
 from wekahar.studies.tidy import GRID, SCORES, Results
 from wekahar.text import natural
 

@@ -9,14 +9,15 @@ import numpy as np
 from wekahar.data import Data
 from wekahar.errors import DataError, OptionError
 from wekahar.evaluation.evaluate import steps_for
-from wekahar.evaluation.learners import Unavailable, resolve, resolve_selector
 from wekahar.evaluation.plan import Fold, Plan
 from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
 from wekahar.features.extract import WindowTooLong, extract
-from wekahar.features.scenarios import scenarios_for, transform
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
-from wekahar.recordings.segments import Recordings
+from wekahar.io.scenarios import scenarios_for, transform
+from wekahar.learning.learners import Unavailable, resolve, resolve_selector
+from wekahar.signals.recordings import Recordings
+from wekahar.signals.sensors import Windows
 from wekahar.studies.experiment import Cell, Experiment
 from wekahar.text import pick
 
@@ -36,7 +37,8 @@ class Planned:
 def _moments(table: FeatureTable) -> Floats:
     """Each window's mean outer product of (x, y, z, 1), which holds its means and covariances."""
 
-    def of(windows: Floats) -> Floats:
+    def of(block: Windows) -> Floats:
+        windows = block["acc"]
         rows = np.concatenate([windows[:, :3], np.ones_like(windows[:, :1])], axis=1)
         return np.asarray(rows @ rows.transpose(0, 2, 1) / windows.shape[-1])
 

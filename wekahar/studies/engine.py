@@ -1,6 +1,5 @@
 """The one loop that runs every experiment."""
 
-import inspect
 import platform
 import time
 from collections import Counter
@@ -16,14 +15,15 @@ from wekahar.evaluation import cache
 from wekahar.evaluation.plan import Plan
 from wekahar.evaluation.schedule import Resources
 from wekahar.features.table import FeatureTable
-from wekahar.recordings.segments import SIMULATED
-from wekahar.recordings.sources import reading
+from wekahar.options import PathLike, Reading
+from wekahar.signals.recordings import SIMULATED
+from wekahar.sources import reading
 from wekahar.studies.cells import Planned, Planner
 from wekahar.studies.experiment import BUILT_IN, Design
 from wekahar.studies.tidy import COLUMNS, FORMAT, Results, grid_values, tabulate
 from wekahar.text import distinct, slug
 
-_READ_KEYS = set(inspect.signature(read).parameters) - {"data"}
+_READ_KEYS = set(Reading.__annotations__)
 _TABLE_KEYS = (
     "features",
     "first_features",
@@ -124,7 +124,7 @@ def execute(design: Design, data: Data | None = None, *, for_arff: bool = False)
     return Outcome(Results(run, **tables), planned, (*origin.paths, design.path, *named))
 
 
-def export_arff(outcome: Outcome, folder: files.PathLike) -> None:
+def export_arff(outcome: Outcome, folder: PathLike) -> None:
     """Write each table whole, and as each selector reduced it under the published protocol."""
     usable = [each for each in outcome.cells if each.table and each.cell.axes != "pca"]
     values = pd.DataFrame(map(grid_values, usable))

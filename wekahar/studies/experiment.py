@@ -13,8 +13,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from wekahar import limits
 from wekahar.errors import OptionError, unknown
-from wekahar.files import PathLike
-from wekahar.recordings.sources import file_source
+from wekahar.options import PathLike
+from wekahar.sources import file_source
 
 BUILT_IN = Path(str(resources.files("wekahar.experiments")))
 Value = TypeVar("Value")

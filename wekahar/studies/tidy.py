@@ -11,10 +11,11 @@ import pandas as pd
 
 from wekahar import files
 from wekahar.errors import DataError, WekaError
-from wekahar.evaluation import metrics
 from wekahar.evaluation.result import predictions
 from wekahar.features.extract import DEFAULT_FEATURES, DEFAULT_WINDOW
-from wekahar.recordings.sources import reading
+from wekahar.learning import metrics
+from wekahar.options import PathLike
+from wekahar.sources import reading
 from wekahar.studies.cells import Planned
 from wekahar.studies.experiment import Cell
 
@@ -83,7 +84,7 @@ class Results:
             files.write_csv(frame, folder / f"{name}.csv")
 
     @classmethod
-    def load(cls, folder: files.PathLike) -> Self:
+    def load(cls, folder: PathLike) -> Self:
         tables = {}
         try:
             with reading(Path(folder, "run.json")):

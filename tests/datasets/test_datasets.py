@@ -1,0 +1,163 @@
+"""Public data sets: downloads from a loopback server, and the real files where they are at hand."""
+
+import http.server
+import io
+import tarfile
+import threading
+import zipfile
+
+import numpy as np
+import pytest
+from support import G
+
+import wekahar
+from wekahar.errors import DataError
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
+def tarred(name, content):
+    packed, member = io.BytesIO(), tarfile.TarInfo(name)
+    member.size = len(content)
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        archive.addfile(member, io.BytesIO(content.encode()))
+    return packed.getvalue()
+
+
+def wisdm(subject, activity):
+    return "".join(f"{subject},{activity},{10**13 + i * 5 * 10**7},1,2,9;\n" for i in range(100))
+
+
+def uci():
+    files = {"features.txt": "1 a()\n2 b\n3 b\n", "activity_labels.txt": "1 WALKING\n2 LAYING\n"}
+    for part, subject in (("train", 3), ("test", 2)):
+        files[f"{part}/X_{part}.txt"] = " 1e-1  2 3\n 4 5 6\n"
+        files[f"{part}/y_{part}.txt"] = "1\n2\n"
+        files[f"{part}/subject_{part}.txt"] = f"{subject}\n" * 2
+        for sensor in ("total_acc", "body_acc", "body_gyro"):
+            for axis in "xyz":
+                name = f"{part}/Inertial Signals/{sensor}_{axis}_{part}.txt"
+                files[name] = (f" {subject}" * 8 + "\n") * 2
+    return zipped({f"UCI HAR Dataset/{name}": content for name, content in files.items()})
+
+
+ARCHIVES = {
+    "wisdm+": zipped(
+        {
+            "wisdm-dataset.zip": zipped(
+                {
+                    "wisdm-dataset/activity_key.txt": "walking = A\n",
+                    "wisdm-dataset/raw/watch/accel/data_1600_accel_watch.txt": wisdm(1600, "A"),
+                    "wisdm-dataset/raw/watch/gyro/data_1600_gyro_watch.txt": wisdm(1600, "A"),
+                    "wisdm-dataset/raw/phone/accel/data_1600_accel_phone.txt": wisdm(1600, "A"),
+                }
+            )
+        }
+    ),
+    "WISDM_ar": tarred("WISDM_ar_v1.1/WISDM_ar_v1.1_raw.txt", wisdm(33, "Jogging")),
+    "smartphone+": zipped(
+        {
+            "RawData/acc_exp01_user01.txt": "1 0 0\n" * 100,
+            "RawData/gyro_exp01_user01.txt": "0 0 0\n" * 100,
+            "RawData/labels.txt": "1 1 2 11 60\n",
+            "activity_labels.txt": "1 WALKING  \n2 SITTING  \n",
+        }
+    ),
+    "human+": zipped({"UCI HAR Dataset.zip": uci()}),
+}
+
+
+@pytest.fixture
+def server(fresh_cache, monkeypatch):
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            served.requests += 1
+            whole = next(
+                body for start, body in ARCHIVES.items() if self.path[1:].startswith(start)
+            )
+            self.send_response(served.status)
+            self.end_headers()
+            self.wfile.write(served.change(whole))
+
+    with http.server.HTTPServer(("127.0.0.1", 0), Handler) as served:
+        served.requests, served.status, served.change = 0, 200, bytes
+        threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.setenv("WEKAHAR_MIRROR", f"http://127.0.0.1:{served.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield served
+        served.shutdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "segment"),
+    [
+        ("wisdm-watch", ("1600", "walking", 100, 0)),
+        ("wisdm-v1", ("33", "Jogging", 100, 0)),
+        ("hapt", ("1", "SITTING", 50, 0.2)),
+    ],
+)
+def test_a_data_set_downloads_once_with_its_citation(server, caplog, name, segment):
+    for _ in range(2):
+        found = wekahar.read(name)
+        assert [(s.subject, s.activity, s.samples, s.start) for s in found.labelled] == [segment]
+    assert server.requests == 1
+    assert found.origin.citation in caplog.text
+
+
+def test_uci_har_carries_its_windows_and_its_split(server):
+    table = wekahar.read("uci-har")
+    assert (table.features, table.origin.test_subjects) == (("a()", "b", "b_2"), ("2",))
+    assert table.over_windows(lambda w: np.hstack(list(w.values()))).shape == (4, 9, 8)
+    assert list(wekahar.extract(table, features="ulster27").X[:, 0]) == [2 * G, 2 * G, 3 * G, 3 * G]
+
+
+def test_a_changed_copy_is_fetched_again(server, fresh_cache):
+    wekahar.read("hapt")
+    next(fresh_cache.parent.glob("data/hapt/RawData/acc*")).write_text("1 0 0\n" * 70)
+    assert (wekahar.read("hapt").samples, server.requests) == (100, 2)
+
+
+@pytest.mark.parametrize(
+    ("status", "change", "cause"),
+    [
+        (404, bytes, "cannot download"),
+        (200, lambda whole: whole[:-40], "damaged"),
+        (200, lambda whole: whole.replace(b"1 0 0", b"2 0 0", 1), "damaged"),
+        (200, lambda _: zipped({"other.txt": ""}), "not HAPT"),
+        (200, lambda _: zipped({"../../RawData/labels.txt": ""}), "outside"),
+    ],
+)
+def test_a_bad_download_leaves_nothing(server, fresh_cache, status, change, cause):
+    server.status, server.change = status, change
+    with pytest.raises(DataError, match=cause):
+        wekahar.read("hapt")
+    assert not [path for path in fresh_cache.parent.glob("data/**/*") if path.is_file()]
+
+
+def test_the_simulator_is_seeded_and_follows_the_protocol():
+    first, table = wekahar.read("demo"), wekahar.extract(wekahar.read("demo-full"))
+    assert first.digest() == wekahar.read("demo").digest()
+    assert (len(table), len(table.subject_names), len(table.labels)) == (9612, 141, 18)
+    assert set(table.rows.assign(y=table.y).groupby("subject")["y"].nunique()) == {3}
+    assert 0.3 < wekahar.evaluate(first, "IBk").accuracy < 0.95
+
+
+def test_wisdm_2019(real):
+    found = wekahar.read(real / "wisdm-dataset")
+    assert (found.samples, len(found.subjects), len(found.activities)) == (3_021_961, 46, 18)
+    table = wekahar.extract(found, window="10s")
+    counts = table.rows.assign(y=table.y).groupby(["subject", "y"]).size()
+    assert max(segment.samples for segment in found.segments) > 5000
+    assert set(counts) == {17, 18}
+
+
+def test_hapt(real):
+    found = wekahar.inspect(real / "hapt").to_dict()
+    assert (len(found["subjects"]), len(found["activities"])) == (30, 12)
+    assert (found["samples"], found["labelled_samples"]) == (1_122_772, 815_614)

@@ -1,0 +1,47 @@
+"""The command that shows what was read."""
+
+from pathlib import Path
+from typing import Annotated, Unpack
+
+from typer import Option
+
+import wekahar
+from wekahar.cli.shared import (
+    Data,
+    Json,
+    console,
+    print_json,
+    tell,
+    with_flags,
+)
+from wekahar.options import (
+    Cutting,
+    Source,
+    given,
+)
+
+
+class Inspecting(Source, Cutting, total=False):
+    pass
+
+
+@with_flags
+def inspect(
+    data: Data,
+    *,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Draw the data on a page.")] = None,
+    json: Json = False,
+    **options: Unpack[Inspecting],
+) -> None:
+    """Show what was read, repaired and skipped."""
+    found = wekahar.inspect(wekahar.read(data, **given(Source, options)))
+    if json:
+        print_json(found.to_dict())
+    else:
+        found.show(console())
+    if html:
+        found.to_html(html, **given(Cutting, options))
+        tell(f"Wrote {html}")
+
+
+COMMANDS = (inspect,)

@@ -1,0 +1,67 @@
+"""UCI HAR: a ready table of 561 features, which carries its nine-channel windows."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from wekahar.datasets.public import Dataset, key, numbers
+from wekahar.errors import DataError
+from wekahar.features.table import FeatureTable, describe_rows
+from wekahar.header import Floats, Header
+from wekahar.signals.sensors import GRAVITY, Windows
+from wekahar.sources import Source, find
+from wekahar.text import distinct
+
+SENSORS = {"total_acc": GRAVITY, "body_acc": GRAVITY, "body_gyro": 1.0}  # with the scale to SI
+PARTS = ("train", "test")
+
+
+def _file(sources: list[Source], name: str) -> Source:
+    for source in sources:
+        if source.name.rpartition("/")[2] == f"{name}.txt":
+            return source
+    raise DataError(f"this copy of UCI HAR has no {name}.txt.")
+
+
+def _both(sources: list[Source], name: str) -> Floats:
+    return np.concatenate([numbers(_file(sources, f"{name}_{part}")) for part in PARTS])
+
+
+def read_uci(dataset: Dataset, sources: list[Source]) -> FeatureTable:
+    X, y, subjects = (_both(sources, name) for name in ("X", "y", "subject"))
+    names = distinct(name for _, name in key(_file(sources, "features")))
+    labels = tuple(name for _, name in key(_file(sources, "activity_labels")))
+    if not len(X) == len(y) == len(subjects) or X.shape[1] != len(names):
+        raise DataError("this copy of UCI HAR is damaged: its files differ in size.")
+    order = np.argsort(subjects[:, 0], kind="stable")
+    places = {source.path: None for source in dataset.find(sources)[0]}
+
+    @cache
+    def raw() -> list[Windows]:
+        """Read only when a network or another feature set asks for it."""
+        signals: dict[str, Floats] = {}
+        for place in places:
+            with find(place) as files:
+                wanted = [f for f in files if "_acc_" in f.name or "_gyro_" in f.name]
+                signals |= {file.name.rpartition("/")[2]: numbers(file) for file in wanted}
+        try:
+            channels = [
+                scale * np.concatenate([signals[f"{sensor}_{axis}_{part}.txt"] for part in PARTS])
+                for sensor, scale in SENSORS.items()
+                for axis in "xyz"
+            ]
+            blocks = np.array_split(np.stack(channels, axis=1)[order], len(order) // 500 + 1)
+            return [{"acc": b[:, :3], "linear": b[:, 3:6], "gyro": b[:, 6:]} for b in blocks]
+        except (KeyError, ValueError, IndexError) as error:
+            raise DataError(f"UCI HAR's Inertial Signals are incomplete: {error}") from None
+
+    tested = np.unique(numbers(_file(sources, "subject_test"))).astype(int)
+    return FeatureTable(
+        Header(tuple(names), labels),
+        X[order],
+        y[order, 0].astype(np.int64) - 1,
+        describe_rows(len(X), subject=subjects[order, 0].astype(int).astype(str)),
+        replace(dataset.origin(sources), test_subjects=tuple(map(str, tested))),
+        raw=raw,
+    )

@@ -1,0 +1,1 @@
+"""Research devices' own files."""

@@ -1,0 +1,1 @@
+"""Learners, and the steps that are fitted in a fold."""

@@ -1,0 +1,270 @@
+"""Every option, declared once, in a typed group.
+
+The command line's flags, the public calls' keywords and the keys of an experiment file are all
+made from these groups. This module imports nothing heavy, so that --help answers at once.
+"""
+
+import functools
+import inspect
+import os
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, cast, get_args, get_type_hints
+
+from wekahar.errors import unknown
+
+Names = str | Iterable[object] | None  # a list, text with commas, or both
+PathLike = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Option:
+    """What a keyword means. A value of None always stands for the default."""
+
+    metavar: str | None
+    help: str
+    default: Any = None
+    grid: bool = False  # whether an experiment may give a list, with a cell for each value
+    repeatable: bool = False  # on the command line
+    in_files: bool = True  # whether an experiment file may set it
+    name: str = ""  # `declared` fills in these two
+    kind: Any = None
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def words(self, value: Any) -> list[str]:
+        """The words that give this value on the command line."""
+        if isinstance(value, bool):
+            return [self.flag if value else f"--no-{self.flag[2:]}"]
+        if isinstance(value, Mapping):
+            value = [f"{key}={each}" for key, each in value.items()]
+        if not isinstance(value, list | tuple):
+            return [self.flag, str(value)]
+        if self.repeatable:
+            return [word for each in value for word in (self.flag, str(each))]
+        return [self.flag, ",".join(map(str, value))]
+
+
+class Reading(TypedDict, total=False):
+    pattern: Annotated[str | None, Option("TEXT", "Names from paths: '{subject}/{activity}.csv'.")]
+    label: Annotated[str | None, Option("COLUMN", "The column of activities.")]
+    subject: Annotated[str | None, Option("COLUMN", "The column of subjects.")]
+    columns: Annotated[
+        str | Mapping[str, str] | None,
+        Option("TEXT", "By name or position: time=t,x=a,y=b,z=c,gyro=gx+gy+gz,torso.acc=1-3."),
+    ]
+    intervals: Annotated[PathLike | None, Option("FILE", "A diary of start, end and activity.")]
+    units: Annotated[str | None, Option("g|m/s2|mg", "Of files that do not name theirs.")]
+    gyro_units: Annotated[str | None, Option("rad/s|deg/s", "Of files that do not name theirs.")]
+    counts_per_g: Annotated[float | None, Option("N", "For integer codes: g = (code - zero) / N.")]
+    zero: Annotated[float | None, Option("N", "The integer code for 0 g.")]
+    time_unit: Annotated[str | None, Option("s|ms|us|ns|days", "Of files that do not name theirs.")]
+    source_rate: Annotated[float | None, Option("HZ", "The sampling rate of data with no clock.")]
+    date_order: Annotated[str | None, Option("dmy|mdy", "For dates such as 03/04/2026.")]
+    timezone: Annotated[str | None, Option("NAME", "Of times that give none: Europe/Oslo.")]
+    encoding: Annotated[str | None, Option("NAME", "Of text that is not UTF-8, such as cp1252.")]
+    rename: Annotated[
+        PathLike | Mapping[str, str] | None,
+        Option("TEXT", "Rename or merge activities: 'wlk=walking,0=', or a CSV of two columns."),
+    ]
+    ignore: Annotated[
+        Names, Option("COLUMN", "Leave a column of a ready table out.", repeatable=True)
+    ]
+    only_activities: Annotated[Names, Option("A,B", "Keep these activities.")]
+    only_subjects: Annotated[Names, Option("1,2", "Keep these subjects.")]
+
+
+class Sensing(TypedDict, total=False):
+    sensors: Annotated[
+        Names,
+        Option(
+            "LIST",
+            "all, or kinds, positions or names: acc,gyro or thigh or back.acc. "
+            "Default: the first accelerometer.",
+            grid=True,
+        ),
+    ]
+
+
+class Cutting(TypedDict, total=False):
+    window: Annotated[
+        str | int | None, Option("4s|204", "In seconds, or in samples.", "4s", grid=True)
+    ]
+    overlap: Annotated[float | None, Option("SHARE", "Of a window with the next.", 0, grid=True)]
+    trim: Annotated[
+        str | int | None, Option("2s", "Cut this from both ends of each segment.", 0, grid=True)
+    ]
+    rate: Annotated[
+        float | None, Option("HZ", "The rate to work at. Default: the data's own.", grid=True)
+    ]
+
+
+class Describing(TypedDict, total=False):
+    features: Annotated[
+        str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None,
+        Option(
+            "A,B",
+            "motion, ulster27, wisdm112, or your own FILE.py:NAME. Default: motion for the "
+            "default model, otherwise ulster27.",
+            grid=True,
+        ),
+    ]
+    axes: Annotated[str | None, Option("xyz", "The axes to use.", "xyz", grid=True)]
+
+
+class Grouping(TypedDict, total=False):
+    scenario: Annotated[
+        str | None, Option("NAME", "One scenario against the other activities.", grid=True)
+    ]
+    scenarios: Annotated[
+        PathLike | Mapping[str, Sequence[object]] | None,
+        Option("FILE", "Scenarios, as TOML or CSV."),
+    ]
+    rest: Annotated[
+        str | None,
+        Option("KIND", "The other activities: negative, drop or binary.", "negative", grid=True),
+    ]
+
+
+class Seeding(TypedDict, total=False):
+    seed: Annotated[
+        int | None,
+        Option("N", "For splits, augmentation, SMOTE and Python's models.", 1, grid=True),
+    ]
+
+
+class Preparing(Seeding, total=False):
+    """What is done to training rows, inside each fold."""
+
+    augment: Annotated[
+        bool | None,
+        Option(
+            None,
+            "Also train on altered copies of the windows. On for the default model on motion.",
+            grid=True,
+        ),
+    ]
+    smote: Annotated[bool | None, Option(None, "Level the classes with SMOTE.", False, grid=True)]
+    select: Annotated[
+        str | None,
+        Option("NAME", "Select features: cfs, consistency or infogain:20.", "none", grid=True),
+    ]
+    standardise: Annotated[
+        bool | None, Option(None, "Scale features on the training fold.", False, grid=True)
+    ]
+
+
+class Learning(Preparing, total=False):
+    fast: Annotated[
+        bool | None, Option(None, "Train MultilayerPerceptron in a compiled loop.", False)
+    ]
+
+
+class Splitting(Seeding, total=False):
+    cv: Annotated[
+        str | None, Option("KIND", "subjects, loso, split or windows.", "subjects", grid=True)
+    ]
+    folds: Annotated[int | None, Option("N", "Default: 5 by subject, 10 by window.", grid=True)]
+    test_subjects: Annotated[Names, Option("1,2", "Test on these, and train on the rest.")]
+
+
+class Running(TypedDict, total=False):
+    jobs: Annotated[int | None, Option("N", "Workers. Default: one for each core.")]
+    scheduler: Annotated[str | None, Option("ADDRESS", "Run on this Dask cluster.", in_files=False)]
+    cache: Annotated[bool | None, Option(None, "Read and keep finished folds.", True)]
+
+
+class Trusting(TypedDict, total=False):
+    trust: Annotated[
+        bool | None,
+        Option(
+            None,
+            "Let a model or experiment file use schemes, packages or code outside the safe list.",
+            False,
+            in_files=False,
+        ),
+    ]
+
+
+class Source(Reading, Sensing, total=False):
+    """All that decides what is read."""
+
+
+class Extracting(Sensing, Cutting, Describing, total=False):
+    """All that decides the columns and rows that recordings give."""
+
+
+class Tabling(Source, Extracting, Grouping, total=False):
+    """All that leads from data to a table."""
+
+
+class Training(Tabling, Learning, Running, Trusting, total=False):
+    """All that leads from data to a model."""
+
+
+class Evaluating(Training, Splitting, total=False):
+    """All that leads from data to a score."""
+
+
+Group = TypeVar("Group", bound=Mapping[str, object])
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def declared(group: Any) -> dict[str, Option]:
+    """A group's options, by name."""
+    hints = get_type_hints(group, include_extras=True)
+    parts = {name: get_args(hint) for name, hint in hints.items()}
+    return {name: replace(about, name=name, kind=kind) for name, (kind, about) in parts.items()}
+
+
+def given(group: type[Group], options: Mapping[str, Any]) -> Group:
+    """Those of the options that belong to the group, and have a value."""
+    return cast(Group, {k: options[k] for k in group.__annotations__ if options.get(k) is not None})
+
+
+def settled(group: type[Group], options: Mapping[str, Any]) -> dict[str, Any]:
+    """Every option of the group: as given, else at its default."""
+    defaults = {name: option.default for name, option in declared(group).items()}
+    return defaults | dict(given(group, options))
+
+
+def unpacked(function: Callable[..., Any]) -> dict[str, Option]:
+    """The options that a function takes as `**options: Unpack[Group]`."""
+    return declared(get_args(function.__annotations__["options"])[0])
+
+
+def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Spell out a call's `**options: Unpack[Group]` in its signature and help, and check them."""
+    signature, options = inspect.signature(function), unpacked(function)
+    own = [each for each in signature.parameters.values() if each.name != "options"]
+    keywords = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each.kind)
+        for name, each in options.items()
+    ]
+    known = [each.name for each in (*own, *keywords)]
+
+    @functools.wraps(function)
+    def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
+        for name in named:
+            if name not in known:
+                raise unknown(f"option of {function.__name__}:", name, known)
+        return function(*arguments, **named)
+
+    lines = [
+        textwrap.fill(f"{name}: {described(each)}", 88, subsequent_indent="    ")
+        for name, each in options.items()
+    ]
+    listed = textwrap.indent("\n".join(lines), "    ")
+    call.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:\n{listed}"
+    call.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
+    return call
+
+
+def described(option: Option) -> str:
+    if option.default is None or isinstance(option.default, bool):
+        return option.help
+    return f"{option.help} Default: {option.default}."

@@ -1,1 +1,0 @@
-"""Files to Recordings: layouts, devices, clocks, public data sets and the simulator."""

@@ -1,0 +1,1 @@
+"""Named sensors over time: recordings, clocks, resampling and windows. No file format."""
