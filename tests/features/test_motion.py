@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from wekahar.features.augment import copies, retimed, turned
+from wekahar.features.augment import turned
 from wekahar.features.motion import motion
 from wekahar.features.motion.waves import NOISE
 
@@ -66,25 +66,6 @@ def test_an_absent_axis_is_zeros_without_columns():
 
 def test_a_window_does_not_depend_on_the_others():
     np.testing.assert_allclose(matrix(noise()[2:3]), matrix(noise())[2:3], atol=1e-9)
-
-
-def test_copies_of_a_still_window_keep_its_tilt_and_moving_ones_do_not():
-    still = np.tile([[0.0], [0], [9.8]], (200, 1, 64))
-    moving = still + np.random.default_rng(0).normal(0, 3, still.shape)
-
-    def tilt(windows):
-        mean = windows.mean(axis=-1)
-        return np.degrees(np.arccos(mean[:, 2] / np.linalg.norm(mean, axis=1))).mean()
-
-    # The mean length of two normal components is their spread times the root of pi / 2.
-    assert [tilt(copy) for copy in copies(still)] == pytest.approx([7.5, 0], abs=0.6)
-    assert [tilt(copy) for copy in copies(moving)] == pytest.approx([25, 25], abs=3)
-
-
-def test_retiming_stretches_a_ramp_about_its_middle():
-    ramp = np.arange(5.0)[None, None]
-    assert retimed(ramp, np.array([0.5])).ravel().tolist() == [1, 1.5, 2, 2.5, 3]
-    assert retimed(ramp, np.array([1.5])).ravel().tolist() == [1, 0.5, 2, 3.5, 3]
 
 
 def test_the_gait_features_do_not_depend_on_the_heading():

@@ -1,8 +1,8 @@
 """Recordings to a FeatureTable."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,9 @@ import pandas as pd
 from wekahar import limits
 from wekahar.errors import DataError, OptionError, listing, notice, unknown
 from wekahar.features.recipe import Recipe, parse_axes
-from wekahar.features.table import FeatureTable, describe_rows
+from wekahar.features.table import ABOUT, FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
-from wekahar.options import Names
+from wekahar.options import Cutting, Extracting, given, public, settled
 from wekahar.signals import windows
 from wekahar.signals.recordings import Recordings, Segment
 from wekahar.signals.windows import Block, Cut
@@ -26,63 +26,92 @@ class WindowTooLong(DataError):
     """No segment holds a window. In a sweep, only that cell is skipped."""
 
 
+@public
 def extract(
     data: Recordings | FeatureTable,
     *,
-    sensors: Names = None,
-    features: Any = None,
-    window: str | int | None = None,
-    overlap: float | None = None,
-    axes: str | None = None,
-    trim: str | int | None = None,
-    rate: float | None = None,
     borders: str = "respect",
     apart: Sequence[str] = (),
+    **options: Unpack[Extracting],
 ) -> FeatureTable:
-    """Cut labelled segments into windows, and compute a feature set on each.
+    """Cut labelled segments into windows, and compute features on each.
 
-    The defaults are `ulster27` on all axes, in 4 s windows with no overlap. A ready table passes
-    through. With `borders="ignore"`, windows run over all rows as if they were one segment, except
-    that none joins the subjects in `apart` to the others.
+    The table's `X` has shape (windows, features). `features` is `ulster27` unless given. A table
+    passes through; given `features`, `axes` or `sensors`, it is computed anew from the windows
+    that it carries, and keeps whichever of the three is not given.
+
+    With `borders="ignore"`, windows run over all rows as if they were one segment, except that
+    none joins the subjects in `apart` to the others.
+
+    >>> import wekahar
+    >>> table = wekahar.extract(wekahar.read("demo"), window="2s", axes="yz")
+    >>> table.features[:3]
+    ('mean_y', 'mean_z', 'mean_smv')
     """
     if borders not in ("respect", "ignore"):
         raise unknown("borders", borders, ["respect", "ignore"])
     if isinstance(data, FeatureTable):
-        cutting = {"window": window, "overlap": overlap, "trim": trim, "rate": rate}
-        return _from_table(data, features, axes, [k for k, v in cutting.items() if v is not None])
-    data = data.choose(sensors)
-    segments = data.labelled
+        return _from_table(data, given(Extracting, options))
+    chosen = settled(Extracting, options)
+    recordings = data.choose(chosen["sensors"])
+    segments = recordings.labelled
     if not segments:
         raise DataError(
             f"{data.origin.name} has no activity labels. Name their column with --label, take "
             "them from the path with --pattern, or give a file of --intervals."
         )
-    window = DEFAULT_WINDOW if window is None else window
-    cut = Cut.of(data.rate if rate is None else rate, window, overlap or 0, trim or 0)
-    recipe = Recipe(features or DEFAULT_FEATURES, parse_axes("xyz" if axes is None else axes), cut)
-
-    def blocks() -> Iterator[Block]:
-        if borders == "respect":
-            return windows.rebatch(windows.within(data, segments, cut))
+    rate = recordings.rate if chosen["rate"] is None else chosen["rate"]
+    cut = Cut.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
+    sensors = tuple(sensor.name for sensor in recordings.sensors)
+    features = chosen["features"] or DEFAULT_FEATURES
+    recipe = Recipe(features, parse_axes(chosen["axes"]), cut, sensors)
+    parts = None
+    if borders == "ignore":
         parts = [{segment.subject for segment in segments} - set(apart), set(apart)]
-        return windows.rebatch(windows.across(data, segments, cut, parts))
 
-    X, starts, owners = _gather(recipe, blocks(), segments)
-    found = {segments[index].activity for index in np.unique(owners)}
-    labels = [label for label in data.activities if label in found]
-    if lost := [label for label in data.activities if label not in found]:
-        notice(f"no segment of {listing(lost)} is long enough for a window of {window}.")
-    if not lost:
-        notice_unused(segments, {segments[index].recording for index in np.unique(owners)})
+    activities = recordings.activities
+    codes = np.array([activities.index(segment.activity) for segment in segments])
+    table = tabulate(recordings, segments, recipe, activities, lambda own, _: codes[own], parts)
+    found = np.unique(table.y)
+    labels = tuple(activities[code] for code in found)
+    if lost := [label for label in activities if label not in labels]:
+        notice(f"no segment of {listing(lost)} is long enough for a window of {chosen['window']}.")
+    else:
+        notice_unused(segments, set(table.rows["recording"]))
     if slow := {s.recording for s in segments if s.duration > 2 and s.rate < cut.rate / 2}:
         notice(f"{listing(sorted(slow), 3)}: sampled at under half the working {cut.rate:g} Hz.")
-    y = np.array([labels.index(s.activity) if s.activity in found else -1 for s in segments])
+    header = replace(table.header, labels=labels)
+    return replace(table, header=header, y=np.searchsorted(found, table.y), rows=table.rows[ABOUT])
+
+
+def tabulate(
+    recordings: Recordings,
+    segments: Sequence[Segment],
+    recipe: Recipe,
+    labels: Sequence[str],
+    label: Callable[[Ints, Floats], Ints],
+    parts: Sequence[set[str]] | None = None,
+) -> FeatureTable:
+    """A table of every window of these segments, which carries its raw windows.
+
+    `label(owners, centres)` gives each window's index in `labels`, or -1, from its place in
+    `segments` and the time of its centre. That place is also kept, as `rows["segment"]`.
+    With `parts`, windows run across the borders within each of these sets of subjects.
+    """
+    cut = recipe.cut
+
+    def blocks() -> Iterator[Block]:
+        if parts is None:
+            return windows.rebatch(windows.within(recordings, segments, cut))
+        return windows.rebatch(windows.across(recordings, segments, cut, parts))
+
+    X, starts, owners = _gather(recipe, blocks(), segments)
     return FeatureTable(
         Header(recipe.names(), tuple(labels)),
         X,
-        y[owners],
-        describe(segments, starts, owners, cut),
-        data.origin,
+        label(owners, starts + cut.length / cut.rate / 2),
+        describe(segments, starts, owners, cut).assign(segment=owners),
+        recordings.origin,
         recipe,
         raw=lambda: (block.windows for block in blocks()),
     )
@@ -122,29 +151,40 @@ def _gather(
             f"{count:,.0f} windows would make a table of over {limits.TABLE_VALUES:,} values, "
             "which is the limit. Lower --overlap or --rate, or lengthen --window."
         )
-    parts = list(in_order(lambda b: (recipe.compute(b.windows), b.starts, b.segments), blocks))
-    if not parts:
+    # One array is filled as the blocks come. Rows that are never written take no memory.
+    X = np.empty((int(1.1 * count) + 2 * len(segments), len(recipe.names())))
+    starts, owners, filled = [], [], 0
+    for values, block in in_order(lambda block: (recipe.compute(block.windows), block), blocks):
+        if filled + len(values) > len(X):
+            X = np.concatenate([X[:filled], np.empty((filled + len(values), X.shape[1]), X.dtype)])
+        X[filled : filled + len(values)] = values
+        filled += len(values)
+        starts.append(block.starts)
+        owners.append(block.segments)
+    if not filled:
         raise _too_long(segments, cut)
-    X, starts, owners = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    return X, starts, owners
+    return X[:filled], np.concatenate(starts), np.concatenate(owners)
 
 
-def _from_table(
-    table: FeatureTable, features: str | None, axes: str | None, cutting: list[str]
-) -> FeatureTable:
+def _from_table(table: FeatureTable, options: Extracting) -> FeatureTable:
     """A ready table as it is, or with new features from the windows that it carries."""
-    asked = [name for name, value in (("features", features), ("axes", axes)) if value]
-    if refused := cutting + (asked if table.raw is None else []):
+    if refused := list(options if table.raw is None else given(Cutting, options)):
         raise OptionError(
             f"{table.origin.name} is a table of ready features, but this sets "
             f"{listing(refused)}, which is only for raw recordings. "
             "Give raw recordings, such as hapt."
         )
-    if not asked:
+    if not options or table.raw is None:
         return table
-    windows_ = table.over_windows(lambda block: block["acc"])
-    rate = table.recipe.cut.rate if table.recipe else table.origin.rate or 1
-    cut = table.recipe.cut if table.recipe else Cut.of(rate, windows_.shape[-1], 0.5, 0)
-    recipe = Recipe(features or DEFAULT_FEATURES, parse_axes(axes or "xyz"), cut)
+    old = table.recipe
+    if old is None:
+        length = next(iter(table.raw()))["acc"].shape[-1]
+        old = Recipe(DEFAULT_FEATURES, "xyz", Cut.of(table.origin.rate or 1, length, 0.5, 0))
+        if "features" not in options:
+            notice(f"{table.origin.name}'s own features are fixed, so this uses {old.features}.")
+    features: Any = options.get("features") or old.features
+    recipe = replace(old, features=features, axes=parse_axes(options.get("axes") or old.axes))
+    if recipe == table.recipe:
+        return table
     header = Header(recipe.names(), table.labels)
     return replace(table, header=header, X=table.over_windows(recipe.compute), recipe=recipe)

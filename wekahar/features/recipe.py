@@ -45,6 +45,13 @@ class Recipe:
         """Features of windows of shape (n, 3, samples). An axis left out has no influence."""
         return np.stack(list(self._columns(windows).values()), axis=1, dtype=float)
 
+    def masked(self, windows: Windows) -> Windows:
+        """This recipe's sensors alone, with zeros for an axis that is left out."""
+        if self.axes == "xyz":
+            return {name: windows[name] for name in self.sensors}
+        kept = np.array([[axis in self.axes] for axis in "xyz"])
+        return {name: np.where(kept, windows[name], 0.0) for name in self.sensors}
+
     def keep_axes(self, windows: Floats) -> Floats:
         if self.axes == "xyz":
             return windows

@@ -1,14 +1,16 @@
 """FeatureTable: features and labels, with subjects and times beside them."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wekahar import arff
 from wekahar.errors import DataError
@@ -21,6 +23,9 @@ from wekahar.signals.sensors import Windows
 from wekahar.text import natural, pick
 from wekahar.threads import in_order
 
+Value = TypeVar("Value", bound=np.generic)
+
+ABOUT = ["subject", "recording", "start", "end"]
 _SIDECAR_HEADER = b'"subject","recording","start","end","activity"'
 
 
@@ -61,7 +66,21 @@ class FeatureTable:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"raw": None}
+        """A pickle holds the windows of its own rows, since their source may be gone by then."""
+        if self.raw is None or not len(self):
+            return self.__dict__ | {"raw": None}
+        blocks = list(self.window_blocks())
+        places = np.argsort(np.concatenate([rows for rows, _ in blocks]))
+        held = partial(iter, [windows for _, windows in blocks])
+        return self.__dict__ | {"rows": self.rows.set_axis(places), "raw": held}
+
+    def __copy__(self) -> "FeatureTable":
+        return replace(self)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "FeatureTable":
+        """The windows and the recipe never change, so a copy shares them."""
+        names = ("header", "X", "y", "rows", "origin")
+        return replace(self, **{name: deepcopy(getattr(self, name), memo) for name in names})
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -126,12 +145,33 @@ class FeatureTable:
         repeats = pd.DataFrame(np.column_stack([self.X, self.y])).duplicated().to_numpy()
         return self.take(~repeats & ~np.isnan(self.X).any(axis=1))
 
-    def over_windows(self, function: Callable[[Windows], Floats]) -> Floats:
-        """Apply a function to the raw windows, block by block, and give a result for each row."""
+    def window_blocks(self) -> Iterator[tuple[Ints, Windows]]:
+        """The raw windows of this table's own rows, block by block, with those rows' numbers."""
         if self.raw is None:
             raise DataError(f"{self.origin.name} is a table of features, with no raw signals.")
-        results = np.concatenate(list(in_order(function, self.raw())))
-        return np.take(results, np.array(self.rows.index, np.int64), axis=0)
+        places = np.array(self.rows.index, np.int64)
+        order = np.argsort(places, kind="stable")
+        places, start = places[order], 0
+        for block in self.raw():
+            end = start + len(next(iter(block.values())))
+            first, last = np.searchsorted(places, [start, end])
+            if first < last:
+                own = places[first:last] - start
+                yield order[first:last], {name: each[own] for name, each in block.items()}
+            if last == len(places):
+                return
+            start = end
+
+    def over_windows(self, function: Callable[[Windows], NDArray[Value]]) -> NDArray[Value]:
+        """Apply a function to the raw windows, block by block, and give a result for each row."""
+        results = None
+        for rows, part in in_order(lambda b: (b[0], function(b[1])), self.window_blocks()):
+            if results is None:
+                results = np.empty((len(self), *part.shape[1:]), part.dtype)
+            results[rows] = part
+        if results is None:
+            raise DataError(f"this table of {self.origin.name} has no windows.")
+        return results
 
     def write_arff(self, path: Path, folder: PathLike, comment: str = "") -> None:
         """Write the ARFF file and its sidecar in a scratch folder, on their way to `folder`."""
@@ -140,7 +180,7 @@ class FeatureTable:
         comment = "\n".join(filter(None, lines))
         arff.write(path, self.header, self.X, self.y, relation=self.origin.name, comment=comment)
         activity = pd.Categorical.from_codes(self.y, self.labels)
-        write_csv(self.rows.assign(activity=activity), sidecar(path))
+        write_csv(self.rows[ABOUT].assign(activity=activity), sidecar(path))
 
     def to_arff(self, path: PathLike) -> None:
         """Write features and class for Weka, and the subjects and times in a CSV beside it."""

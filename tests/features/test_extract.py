@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+import wekahar
+from wekahar.features.extract import tabulate
+from wekahar.signals import windows
+
+
+@pytest.fixture(scope="module")
+def recordings(study):
+    return wekahar.read(study).only(subjects="p1,p2")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [({"features": "motion"}, {"axes": "yz"}), ({"axes": "yz"}, {"features": "wisdm112"})],
+)
+def test_extracting_again_changes_only_what_is_given(recordings, first, second):
+    twice = wekahar.extract(wekahar.extract(recordings, window="2s", **first), **second)
+    once = wekahar.extract(recordings, window="2s", **first, **second)
+    assert (twice.recipe, twice.features) == (once.recipe, once.features)
+    assert np.allclose(twice.X, once.X, atol=1e-5)
+
+
+def test_a_misspelt_option_is_named(recordings):
+    with pytest.raises(wekahar.WekaharError, match="Did you mean window"):
+        wekahar.extract(recordings, windows="2s")
+
+
+def test_windows_over_unbroken_stretches_are_labelled_by_the_hook(recordings):
+    recipe = wekahar.extract(recordings, window="10s").recipe
+    stretches = [windows.merged(stretch) for stretch in recordings.continuous()]
+    table = tabulate(
+        recordings, stretches, recipe, ["early"], lambda _, centres: np.where(centres < 20, 0, -1)
+    )
+    assert table.y.tolist() == [0, 0, -1, -1, -1, -1, -1] * 2
+    assert table.rows["segment"].tolist() == [0] * 7 + [1] * 7
+    assert np.array_equal(table.over_windows(recipe.compute), table.X)
