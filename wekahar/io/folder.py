@@ -13,10 +13,9 @@ from wekahar.io.pattern import Pattern
 from wekahar.io.text.layout import NotARecording
 from wekahar.io.text.reader import read_file
 from wekahar.io.text.records import Options
+from wekahar.signals.notes import Log, Note
 from wekahar.signals.recordings import (
     FileInfo,
-    Log,
-    Note,
     Origin,
     Recordings,
     Segment,

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekahar.errors import DataError
 from wekahar.header import Floats
-from wekahar.signals.recordings import Log
+from wekahar.signals.notes import Log
 
 TO_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
 GAP = 1.0  # seconds

@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 
 from wekahar.errors import DataError, WekaharError
-from wekahar.header import Floats, Ints
+from wekahar.header import Floats
 from wekahar.options import Names
+from wekahar.signals.notes import Fault, Note
 from wekahar.signals.sensors import Samples, Sensor
 from wekahar.text import natural, pick, spellings
 
@@ -72,46 +73,6 @@ class Spool:
                 np.stack(kept[:rows], out=place)
             start += size
         return array
-
-
-@dataclass(frozen=True)
-class Note:
-    """Something that happened to some lines of a file, or to all of it."""
-
-    file: str
-    action: str  # skipped, repaired, chosen, unused, noted or ignored
-    reason: str
-    lines: Ints
-
-
-class Log:
-    """Collects one file's notes."""
-
-    def __init__(self, file: str) -> None:
-        self.file = file
-        self._lines: dict[tuple[str, str], list[Any]] = {}
-
-    def _add(self, action: str, reason: str, lines: Any) -> None:
-        if len(lines):
-            self._lines.setdefault((action, reason), []).append(np.array(lines, np.int64))
-
-    def skip(self, reason: str, lines: Any) -> None:
-        self._add("skipped", reason, lines)
-
-    def repair(self, reason: str, lines: Any) -> None:
-        self._add("repaired", reason, lines)
-
-    def choose(self, reason: str, lines: Any) -> None:
-        self._add("chosen", reason, lines)
-
-    def remark(self, reason: str, lines: Any) -> None:
-        self._add("noted", reason, lines)
-
-    def notes(self) -> list[Note]:
-        return [
-            Note(self.file, action, reason, np.sort(np.concatenate(lines)))
-            for (action, reason), lines in self._lines.items()
-        ]
 
 
 @dataclass(frozen=True)
@@ -184,6 +145,8 @@ class Recordings:
     files: list[FileInfo] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     sensors: tuple[Sensor, ...] = (Sensor(),)
+    others: dict[str, list[Segment]] = field(default_factory=dict)
+    faults: list[Fault] = field(default_factory=list)
 
     def __repr__(self) -> str:
         return (

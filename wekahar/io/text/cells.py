@@ -15,7 +15,7 @@ from wekahar.errors import DataError
 from wekahar.header import Floats, Ints
 from wekahar.io.text.dialect import filled
 from wekahar.io.text.layout import Layout
-from wekahar.signals.recordings import Log
+from wekahar.signals.notes import Log
 from wekahar.text import NUMBER
 
 

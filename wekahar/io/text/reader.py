@@ -13,7 +13,8 @@ from wekahar.io.diaries import Timeline
 from wekahar.io.text.dates import MonthFirst
 from wekahar.io.text.records import LABEL, LINE, TIME, XYZ, Options, Records
 from wekahar.signals import clock
-from wekahar.signals.recordings import FileInfo, Log, Segment, Spool
+from wekahar.signals.notes import Log
+from wekahar.signals.recordings import FileInfo, Segment, Spool
 from wekahar.sources import Source
 from wekahar.text import match_key
 

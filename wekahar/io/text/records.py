@@ -21,7 +21,8 @@ from wekahar.io.text.columns import words
 from wekahar.io.text.dates import DAY, Dates
 from wekahar.io.text.layout import detect
 from wekahar.signals import clock
-from wekahar.signals.recordings import Log, Spool
+from wekahar.signals.notes import Log
+from wekahar.signals.recordings import Spool
 from wekahar.sources import Source
 from wekahar.text import match_key, tidy
 

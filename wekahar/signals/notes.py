@@ -1,0 +1,85 @@
+"""What happened to a file's records, and what was wrong with its signal."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from wekahar.header import Ints
+
+MOST_LINES = 1_000_000  # that one note lists
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that happened to some lines of a file, or to all of it."""
+
+    file: str
+    action: str  # skipped, repaired, chosen, unused, noted or ignored
+    reason: str
+    lines: Ints
+    unlisted: int = 0  # records past the first MOST_LINES
+
+    @property
+    def count(self) -> int:
+        return len(self.lines) + self.unlisted
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A stretch of bad signal. In `Recordings.faults`, times are on the recording's own time."""
+
+    kind: str
+    start: float
+    end: float
+    cut: bool = False  # whether its samples were left out
+    seconds: float = 0.0  # how much of it is bad, if not all
+    sensor: str = ""  # `read` fills in the rest
+    recording: str = ""
+    subject: str = ""
+    epoch: float = 0.0  # add it to `start` for the file's own time
+    dated: bool = False  # these two are as in Segment
+    utc: bool = False
+
+    @property
+    def duration(self) -> float:
+        return self.seconds or self.end - self.start
+
+
+class Log:
+    """Collects one file's notes."""
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self._lines: dict[tuple[str, str], list[Ints]] = {}
+        self._counts: Counter[tuple[str, str]] = Counter()
+
+    def _add(self, action: str, reason: str, lines: Any) -> None:
+        room = MOST_LINES - self._counts[action, reason]
+        if len(lines) and room > 0:
+            self._lines.setdefault((action, reason), []).append(np.array(lines[:room], np.int64))
+        self._counts[action, reason] += len(lines)
+
+    def skip(self, reason: str, lines: Any) -> None:
+        self._add("skipped", reason, lines)
+
+    def repair(self, reason: str, lines: Any) -> None:
+        self._add("repaired", reason, lines)
+
+    def choose(self, reason: str, lines: Any) -> None:
+        self._add("chosen", reason, lines)
+
+    def remark(self, reason: str, lines: Any) -> None:
+        self._add("noted", reason, lines)
+
+    def notes(self) -> list[Note]:
+        return [
+            Note(
+                self.file,
+                *key,
+                np.sort(np.concatenate(lines)),
+                max(0, self._counts[key] - MOST_LINES),
+            )
+            for key, lines in self._lines.items()
+        ]
