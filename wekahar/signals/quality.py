@@ -11,6 +11,7 @@ from wekahar.signals.sensors import Sensor
 Mask = NDArray[np.bool_]
 
 INVENTED = ("filler", "idle", "stuck")  # kinds of fault whose samples are left out
+SENTINEL_REASON = "a sentinel value, such as -9999, in place of a measurement"
 IDLE_SECONDS, STUCK_SECONDS = 2.0, 5.0
 # Noise keeps a sensor moving if it resolves this step, in SI units. A coarser one can rightly
 # hold one value for an hour on a person who sits.
@@ -39,11 +40,11 @@ def sentinels(values: Floats, integer_codes: bool = False) -> Mask:
 
     Among integer codes, 9999 on one axis is a measurement.
     """
-    found = np.zeros(values.shape[1], bool)
+    found: Mask = np.zeros(values.shape[1], bool)
     if not values.size or max(values.max(), -values.min()) < min(_SENTINEL_ROWS):
         return found
     size = np.abs(values)
-    found = (values[0] == values[1]) & (values[0] == values[2]) & np.isin(size[0], _SENTINEL_ROWS)
+    found |= (values[0] == values[1]) & (values[0] == values[2]) & np.isin(size[0], _SENTINEL_ROWS)
     if not integer_codes:
         found |= np.isin(size, _SENTINELS).any(axis=0)
     return found
