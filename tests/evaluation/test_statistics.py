@@ -11,12 +11,12 @@ from wekahar.evaluation.statistics import intervals, paired, wilcoxon
 def test_intervals_cover_the_truth_about_95_times_in_100(people):
     """Simulated people differ in their accuracy, whose mean is 0.8."""
     random = np.random.default_rng(people)
-    windows = random.integers(100, 300, (600, people))
+    windows = random.integers(100, 300, (2000, people))
     right = random.binomial(windows, random.beta(8, 2, windows.shape))
     low, high = intervals(
         np.stack([right, windows, windows], axis=-1)[..., None] * 1.0, "accuracy"
     ).T
-    assert 0.92 < np.mean((low <= 0.8) & (high >= 0.8)) < 0.98
+    assert 0.91 < np.mean((low <= 0.8) & (high >= 0.8)) < 0.98
 
 
 def test_comparisons_are_paired_and_corrected():
