@@ -5,20 +5,23 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wekahar.bridge import addons, jvm
 from wekahar.errors import WekaharError
 from wekahar.files import cache_folder, staged_file
-from wekahar.learning.steps import Arrays
+
+Arrays = dict[str, NDArray[Any]]
 
 EXTRAS = ("numba", "torch")  # These are in the keys of only the learners that use them.
 LIBRARIES = ("python-weka-wrapper3", "numpy", "scipy", "scikit-learn", *EXTRAS)
 
 
 def versions() -> dict[str, str]:
-    """Everything outside the data and the options on which a result depends."""
+    """Everything outside the data and the options on which a result depends. Starts no JVM."""
     packages = sorted((jvm.weka_home() / "packages").glob("*/Description.props"))
     installed = {f"Weka package {p.parent.name}": key(p.read_bytes())[:12] for p in packages}
     return addons.versions() | installed | _python_versions()
@@ -31,7 +34,7 @@ def _python_versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     # Feature code needs no place here: a key holds the features' values.
-    patterns = ("bridge/*.py", "header.py", "learning/*.py", "evaluation/plan.py")
+    patterns = ("bridge/*.py", "header.py", "learning/**/*.py", "evaluation/plan.py")
     code = [path.read_bytes() for pattern in patterns for path in sorted(root.glob(pattern))]
     return found | {"fold code": key(*code)[:12]}
 
@@ -65,7 +68,8 @@ class Cache:
 
     def put(self, name: str, arrays: Arrays) -> None:
         with suppress(WekaharError), staged_file(self.folder / f"{name}.npz") as path:
-            np.savez(path, allow_pickle=False, seal=_seal(name, arrays), **arrays)
+            sealed: dict[str, Any] = arrays | {"seal": np.array(_seal(name, arrays))}
+            np.savez(path, **sealed)
 
 
 def _seal(name: str, arrays: Arrays) -> str:

@@ -3,6 +3,7 @@
 import heapq
 import sys
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -14,23 +15,33 @@ import joblib
 from tqdm import tqdm
 
 from wekahar.errors import OptionError, WekaError, WekaharError
-from wekahar.evaluation import workers
-from wekahar.evaluation.cache import Cache
-from wekahar.learning.steps import Arrays
+from wekahar.evaluation import pools
+from wekahar.evaluation.cache import Arrays, Cache
+from wekahar.evaluation.pace import Pace, duration, wall_seconds
+from wekahar.evaluation.pools import Pool
+
+__all__ = ["Resources", "Task", "duration", "estimate", "run"]
 
 INLINE_SECONDS = 2
+START_SECONDS = 3  # for a worker and its JVM
 
 
 @dataclass(eq=False)
 class Task:
-    """A call that a worker can make. Its arguments are built only when its turn comes."""
+    """A call that a worker can make. Its arguments are built only when its turn comes.
+
+    A task `in_caller` needs no Java and uses every core itself. Unless there is a cluster, such
+    tasks run one at a time in the calling process, on its own arrays.
+    """
 
     key: str
     function: Callable[..., Arrays]
     arguments: Callable[[], tuple[Any, ...]]
-    seconds: Callable[[], float]
+    seconds: Callable[[], float]  # a rough cost
     after: "Task | None" = None
     keep: bool = True  # in the cache
+    in_caller: bool = False
+    kind: str = ""  # Tasks of one kind, such as one classifier's, miss their rough costs alike.
     outcome: Arrays | str | None = None  # the result, or the reason that there is none
 
     @property
@@ -50,12 +61,18 @@ class Resources:
         if self.jobs is not None and not 0 < self.jobs <= 1024:
             raise OptionError(f"--jobs is {self.jobs}. Give a number of workers from 1 to 1024.")
 
-    def pool(self, seconds: float) -> AbstractContextManager[workers.Pool]:
+    def workers(self, costs: dict[Task, float]) -> int:
+        """How many local workers these tasks call for. With none, they run in this process."""
+        sent = [seconds for task, seconds in costs.items() if not task.in_caller]
+        if not sent or (self.jobs is None and sum(sent) < INLINE_SECONDS):
+            return 0
+        return self.jobs or int(joblib.cpu_count())
+
+    def pool(self, costs: dict[Task, float]) -> AbstractContextManager[Pool]:
         if self.scheduler:
-            return workers.cluster(self.scheduler)
-        if self.jobs is None and seconds < INLINE_SECONDS:
-            return workers.inline()
-        return workers.local(self.jobs or joblib.cpu_count())
+            return pools.cluster(self.scheduler)
+        workers = self.workers(costs)
+        return pools.local(workers) if workers else pools.inline()
 
 
 def attempt(function: Callable[..., Arrays], *arguments: Any) -> Arrays | str:
@@ -65,66 +82,135 @@ def attempt(function: Callable[..., Arrays], *arguments: Any) -> Arrays | str:
     except WekaharError as error:
         return str(error)
     except Exception as error:
-        return f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
+        reason = str(error).strip().partition("\n")[0]
+        return f"{type(error).__name__}: {reason}"
 
 
-class _Progress(tqdm):
+def _timed(function: Callable[..., Arrays], *arguments: Any) -> tuple[Arrays | str, float]:
+    started = time.perf_counter()
+    return attempt(function, *arguments), time.perf_counter() - started
+
+
+def _unfinished(tasks: Sequence[Task], resources: Resources) -> dict[Task, float]:
+    """Take what the cache has, and return the other tasks with their rough costs."""
+    if resources.cache:
+        cache = Cache()
+        for task in tasks:
+            if task.keep and task.outcome is None:
+                task.outcome = cache.get(task.key)
+    return {task: task.seconds() for task in tasks if task.outcome is None}
+
+
+def _wall_seconds(lengths: dict[Task, float], workers: int) -> float:
+    here = sum(seconds for task, seconds in lengths.items() if task.in_caller)
+    sent = (seconds for task, seconds in lengths.items() if not task.in_caller)
+    return here + wall_seconds(sent, max(1, workers))
+
+
+def estimate(tasks: Sequence[Task], resources: Resources) -> tuple[int, float]:
+    """How many of the tasks are not in the cache, and the seconds that they would take here."""
+    costs, pace = _unfinished(tasks, resources), Pace()
+    workers = resources.workers(costs)
+    lengths = {task: seconds * pace.of(task.kind) for task, seconds in costs.items()}
+    return len(costs), _wall_seconds(lengths, workers) + (START_SECONDS if workers else 0)
+
+
+class _Bar(tqdm):
     monitor_interval = 0
     _lock = threading.RLock()
 
 
+class _Run:
+    """The tasks of one run, as they wait, become ready, run and finish."""
+
+    def __init__(self, costs: dict[Task, float], cache: Cache | None, lanes: dict[bool, Pool]):
+        self.left, self.cache, self.pace = dict(costs), cache, Pace()
+        self.lanes = lanes  # the pool for each value of `in_caller`
+        self.waiting: dict[Task | None, list[Task]] = defaultdict(list)
+        for task in costs:
+            self.waiting[task.after if task.after in costs else None].append(task)
+        self.ready: dict[Pool, list[tuple[bool, float, int, Task]]] = defaultdict(list)
+        self.running: dict[Future[Any], Task] = {}
+        self.began: dict[Task, float] = {}
+        self._release(None)
+
+    def _release(self, finished: Task | None) -> None:
+        for task in self.waiting.pop(finished, []):
+            if task.after and isinstance(task.after.outcome, str):
+                self._finish(task, task.after.outcome)
+                continue
+            self.left[task] = task.seconds()  # Its cost may be better known by now.
+            # Those that others wait for go first.
+            entry = (task not in self.waiting, -self.left[task], id(task), task)
+            heapq.heappush(self.ready[self.lanes[task.in_caller]], entry)
+
+    def _finish(self, task: Task, outcome: Arrays | str) -> None:
+        task.outcome = outcome
+        del self.left[task]
+        if self.cache and task.keep and isinstance(outcome, dict):
+            self.cache.put(task.key, outcome)
+        self._release(task)
+
+    def advance(self) -> None:
+        """Submit what there is room for, and wait up to a second for a result."""
+        for pool, ready in self.ready.items():
+            taken = sum(self.lanes[task.in_caller] is pool for task in self.running.values())
+            for _ in range(min(len(ready), pool.slots() - taken)):
+                task = heapq.heappop(ready)[-1]
+                self.running[pool.submit(_timed, task.function, *task.arguments())] = task
+        for future, task in self.running.items():
+            if future.running():
+                self.began.setdefault(task, time.perf_counter())
+        for future in wait(self.running, timeout=1, return_when=FIRST_COMPLETED).done:
+            task = self.running.pop(future)
+            try:
+                answer = future.result()
+            except Exception as error:  # The cluster lost the task, or it cannot be sent.
+                answer = f"the task did not run: {error!r}"
+            outcome, seconds = (answer, 0) if isinstance(answer, str) else answer
+            if isinstance(outcome, dict):
+                self.pace.record(task.kind, self.left[task], seconds)
+            self._finish(task, outcome)
+
+    def seconds_left(self) -> float:
+        paces = {kind: self.pace.of(kind) for kind in {task.kind for task in self.left}}
+        spent = {
+            task: time.perf_counter() - self.began[task] for task in self.left.keys() & self.began
+        }
+        for task, seconds in spent.items():  # A task that overruns speaks for its whole kind.
+            paces[task.kind] = max(paces[task.kind], seconds / max(self.left[task], 1))
+        lengths = {
+            task: max(0, cost * paces[task.kind] - spent.get(task, 0))
+            for task, cost in self.left.items()
+        }
+        return _wall_seconds(lengths, self.lanes[False].workers())
+
+
 def run(tasks: Sequence[Task], resources: Resources) -> None:
     """Give every task its outcome. A task comes later in `tasks` than the one that it waits for."""
-    cache = Cache() if resources.cache else None
-    for task in tasks:
-        if cache and task.keep and task.outcome is None:
-            task.outcome = cache.get(task.key)
-    todo = {task: task.seconds() for task in tasks if task.outcome is None}
-    if not todo:
+    costs = _unfinished(tasks, resources)
+    if not costs:
         return
-    waiting: dict[Task | None, list[Task]] = defaultdict(list)
-    for task in todo:
-        waiting[task.after if task.after in todo else None].append(task)
-    ready: list[tuple[bool, float, int, Task]] = []
-
-    def release(finished: Task | None) -> None:
-        for task in waiting.pop(finished, []):  # Those that others wait for go first.
-            heapq.heappush(ready, (task not in waiting, -task.seconds(), id(task), task))
-
-    release(None)
-    if not all(task.keep for task in todo):
-        workers.end_idle_workers()  # The caller's code may have changed since they imported it.
-    running: dict[Future[Any], Task] = {}
-    style = "{desc} {percentage:3.0f}%|{bar:20}| {elapsed} gone, about {remaining} left"
+    if not all(task.keep or task.in_caller for task in costs):
+        pools.end_idle_workers()  # The caller's code may have changed since they imported it.
+    interval = 0.5 if sys.stderr.isatty() else 15
+    style = "{percentage:3.0f}%|{bar:20}| {desc}"
     with (
-        resources.pool(sum(todo.values())) as pool,
-        _Progress(
-            total=sum(todo.values()) * (1 + 1e-9),
-            bar_format=style,
-            delay=2,
-            leave=False,
-            smoothing=0,
-            miniters=0,
-            mininterval=0.5 if sys.stderr.isatty() else 15,
-        ) as progress,
+        resources.pool(costs) as pool,
+        pools.inline() as here,
+        _Bar(total=1, bar_format=style, delay=2, leave=False, miniters=0, mininterval=0) as bar,
     ):
-        done = 0
-        while ready or running:
-            slots = pool.slots()
-            while ready and len(running) < slots:
-                task = heapq.heappop(ready)[-1]
-                if task.after and isinstance(task.after.outcome, str):
-                    task.outcome = task.after.outcome
-                else:
-                    running[pool.submit(attempt, task.function, *task.arguments())] = task
-            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-                task, done = running.pop(future), done + 1
-                try:
-                    task.outcome = future.result()
-                except Exception as error:  # The cluster lost the task, or it cannot be sent.
-                    task.outcome = f"the task did not run: {error!r}"
-                if cache and task.keep and isinstance(task.outcome, dict):
-                    cache.put(task.key, task.outcome)
-                release(task)
-                progress.set_description_str(f"{done:,} of {len(todo):,} tasks", refresh=False)
-                progress.update(todo[task])
+        lanes = {False: pool, True: pool if resources.scheduler else here}
+        state = _Run(costs, Cache() if resources.cache else None, lanes)
+        started, next_report = time.perf_counter(), 2.0
+        while state.left:
+            state.advance()
+            gone = time.perf_counter() - started
+            if state.left and gone > next_report:
+                next_report, left = gone + interval, state.seconds_left()
+                bar.desc = (
+                    f"{len(costs) - len(state.left):,} of {len(costs):,} tasks, "
+                    f"{bar.format_interval(gone)} gone, about {duration(left)} left"
+                )
+                bar.update(gone / (gone + left) - bar.n)
+        state.pace.save()

@@ -1,19 +1,12 @@
-"""Executors for tasks: local worker processes, or a Dask cluster.
-
-The workers are plain subprocesses, so the caller's script is never imported again, and needs no
-`__main__` guard. Each has its own JVM, and waits a while after a run in case another follows.
-"""
+"""Where tasks run: in local workers, in this process, or on a Dask cluster."""
 
 import atexit
 import os
 import pickle
-import subprocess
-import sys
-import tempfile
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,45 +15,17 @@ import cloudpickle
 from wekahar.bridge.jvm import OUT_OF_MEMORY
 from wekahar.errors import WekaError
 from wekahar.evaluation import cache
+from wekahar.evaluation.worker import Launch, Worker
 from wekahar.learning.learners import require_extra
 
 ATTEMPTS = 3
-_ONE_THREAD = ("OMP", "OPENBLAS", "MKL", "NUMBA")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Pool:
     submit: Callable[..., "Future[Any]"]
+    workers: Callable[[], int]
     slots: Callable[[], int]  # how many tasks to keep submitted
-
-
-class Worker:
-    def __init__(self, launch: tuple[list[str], dict[str, str], str]) -> None:
-        self.launch = launch
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115
-        # In a session of its own, a worker does not see the terminal's Ctrl-C: the parent ends it.
-        self.process: Any = subprocess.Popen(
-            launch[0],
-            env=launch[1],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self.log,
-            start_new_session=True,
-        )
-
-    def call(self, message: bytes) -> Any:
-        pickle.dump(message, self.process.stdin)
-        self.process.stdin.flush()
-        return pickle.load(self.process.stdout)
-
-    def end(self) -> str:
-        """Stop the process, and return the last that it printed."""
-        self.process.kill()
-        self.process.wait()
-        with suppress(OSError, ValueError), self.log, self.process.stdout, self.process.stdin:
-            self.log.seek(max(0, self.log.seek(0, os.SEEK_END) - 2000))
-            self.last_words = self.log.read().decode(errors="replace").strip()
-        return getattr(self, "last_words", "")
 
 
 _idle: list[Worker] = []
@@ -82,11 +47,7 @@ class _Crew:
     """The workers of one run. One that dies is replaced, and only its task starts again."""
 
     def __init__(self, jobs: int) -> None:
-        share = f"{min(40, 70 / jobs):.1f}"
-        command = [sys.executable, "-P", "-m", "wekahar.evaluation.worker", share]
-        environment = os.environ | {f"{name}_NUM_THREADS": "1" for name in _ONE_THREAD}
-        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
-        self.launch = (command, environment, os.getcwd())
+        self.launch = Launch.among(jobs)
         self.busy: set[Worker] = set()
         self.stopped = False
         if any(worker.launch != self.launch for worker in _idle):
@@ -128,24 +89,27 @@ def local(jobs: int) -> Iterator[Pool]:
     crew = _Crew(jobs)
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            yield Pool(lambda *call: threads.submit(crew.call, *call), lambda: jobs + 1)
+            yield Pool(
+                lambda *call: threads.submit(crew.call, *call), lambda: jobs, lambda: jobs + 1
+            )
         finally:
             crew.stop()
 
 
 @contextmanager
 def inline() -> Iterator[Pool]:
-    """In this process, for work that would be over before a worker had started."""
+    """In this process, one task at a time."""
 
     def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future: Future[Any] = Future()
+        future.set_running_or_notify_cancel()
         # In a thread, since Python handles Ctrl-C only while the main one is outside Java.
         threading.Thread(
             target=lambda: future.set_result(function(*arguments)), daemon=True
         ).start()
         return future
 
-    yield Pool(submit, lambda: 1)
+    yield Pool(submit, lambda: 1, lambda: 1)
 
 
 @contextmanager
@@ -164,6 +128,7 @@ def cluster(address: str) -> Iterator[Pool]:
         try:
             yield Pool(
                 lambda *call: executor.submit(_if_alike, mine, *call),
+                lambda: sum(client.nthreads().values()),
                 lambda: 2 * sum(client.nthreads().values()) + 2,
             )
         finally:
