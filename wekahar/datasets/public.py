@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from wekahar.errors import DataError
-from wekahar.io.diaries import Interval, Intervals
 from wekahar.io.folder import read_sources
+from wekahar.io.old_diaries import Interval, Intervals
 from wekahar.io.pattern import Pattern
 from wekahar.io.text.records import Options
 from wekahar.signals.recordings import Origin, Recordings

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import date
+from datetime import date, tzinfo
 from typing import Any
 
 import numpy as np
@@ -11,15 +11,16 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from wekahar.errors import DataError
-from wekahar.header import Floats
+from wekahar.header import Floats, Ints
+from wekahar.io import zones
 from wekahar.io.text.cells import numbers
 
 DAY = 86_400
+JUMP = 1800  # seconds: only at a step this large can a clock have been put forward or back
 _STAMP = (
     r"(?i)^\s*(?P<date>.*?)[ T,_]*(?:(?P<hour>\d{1,2}):)?(?P<minute>\d{1,2}):(?P<second>\d\d)"
     r"(?:[.,](?P<fraction>\d+)|:(?P<millis>\d{1,3}))?\s*(?P<half>[ap]m)?"
-    r"\s*(?P<zone>(?:Z|UTC|GMT)?(?:(?P<east>[+-]\d\d):?(?P<more>\d\d)?)?)"
-    r"(?:\s*[A-Z]{2,4}T)?\s*$"
+    r"\s*(?P<zone>(?:(?:UTC|GMT)?\s*[+-]\d\d?(?::?\d\d)?)?\s*(?:[\[(]?[a-z][\w/+ -]*[\])]?)?)\s*$"
 )
 
 
@@ -28,25 +29,71 @@ class MonthFirst(Exception):
 
 
 class Dates:
-    """Reads one file's dates. With no `order` ("dmy" or "mdy"), `month_first` is only a try."""
+    """Reads one file's dates. With no `order` ("dmy" or "mdy"), `month_first` is only a try.
 
-    def __init__(self, name: str, order: str | None, month_first: bool = False) -> None:
+    `timezone` is the zone of dated times that name none.
+    """
+
+    def __init__(
+        self, name: str, order: str | None, month_first: bool = False, timezone: str | None = None
+    ) -> None:
         self.name, self.sure = name, order is not None
         self.month_first = order == "mdy" or month_first
+        self.zone = zones.named(timezone)
         self.zoned = False
         self.has_days = False
         self._unsure: set[str] = set()
+        self._examples: dict[bool, str] = {}  # of a time with a zone, and of one without
+        self._latest: dict[tzinfo, tuple[float, float]] = {}  # the last wall time, and its offset
 
-    def seconds(self, cells: Any, elapsed: bool = False) -> Floats:
+    def seconds(self, cells: Any) -> Floats:
         """Seconds since 1970, or since midnight if there is no date. NaN where there is no time.
+
+        They are in UTC if `zoned`.
+        """
+        seconds, names, codes = self.as_written(cells)
+        timed = np.isfinite(seconds)
+        for code, name in enumerate(names):
+            rows = timed & (codes == code)
+            if not rows.any():
+                continue
+            zone = zones.written(name, self.zone) or (self.zone if self.has_days else None)
+            self._examples.setdefault(bool(zone), str(cells[int(rows.argmax())]))
+            if zone:
+                seconds[rows] -= self._offsets(seconds[rows], zone)
+                self.zoned = True
+        if len(self._examples) > 1:
+            raise DataError(
+                f"{self.name} has times with a known zone ({self._examples[True]}) and without "
+                f"({self._examples[False]}). Name the zone of those, like --timezone Europe/Oslo."
+            )
+        return seconds
+
+    def _offsets(self, wall: Floats, zone: tzinfo) -> Floats | float:
+        """Seconds east of UTC. Many loggers ignore summer time, so it changes only at a jump."""
+        if (fixed := zone.utcoffset(None)) is not None:
+            return fixed.total_seconds()
+        last, offset = self._latest.get(zone, (-np.inf, 0.0))
+        steps = np.diff(wall, prepend=last)
+        jumps = np.abs(steps) > JUMP
+        found = [offset]
+        for time, step in zip(wall[jumps].tolist(), steps[jumps].tolist(), strict=True):
+            before, after = zones.offsets(time, zone)
+            found.append(after if -3 * JUMP < step < 0 else before)
+        self._latest[zone] = wall[-1], found[-1]
+        return np.array(found)[np.cumsum(jumps)]
+
+    def as_written(self, cells: Any, elapsed: bool = False) -> tuple[Floats, list[str], Ints]:
+        """Seconds on the wall clock, the zones' names, and which of them each time has.
 
         9:30 is in hours, unless it is `elapsed` time or has a fraction of a second.
         """
-        for zone in (None, "UTC"):
+        for zone in ("", "UTC"):
             with suppress(pa.ArrowInvalid):
-                stamps = pc.cast(pc.cast(cells, pa.timestamp("ns", zone)), pa.int64()).to_numpy()
-                self.zoned, self.has_days = self.zoned or bool(zone), True
-                return np.asarray(stamps // 10**9 + stamps % 10**9 / 1e9)
+                stamps = pc.cast(pc.cast(cells, pa.timestamp("ns", zone or None)), pa.int64())
+                whole, part = np.divmod(stamps.to_numpy(), 10**9)
+                self.has_days = True
+                return whole + part / 1e9, [zone], np.zeros(len(whole), np.int64)
         parts = pc.extract_regex(pc.utf8_normalize(cells, "NFKC"), _STAMP)
         valid = parts.is_valid().to_numpy(zero_copy_only=False)
 
@@ -62,12 +109,12 @@ class Dates:
         brief = ~(matches("hour", ".") | matches("fraction", ".") | elapsed)
         hour, minute, second = np.where(brief, [minute, second, 0 * hour], [hour, minute, second])
         hour = np.where(matches("half", "."), hour % 12 + 12 * matches("half", "[pP]"), hour)
-        east = number("east") * 3600 + number("more") * np.where(matches("east", "-"), -60, 60)
-        self.zoned |= bool(matches("zone", ".").any())
-        days = parts.field("date").dictionary_encode()
+        days, names = (parts.field(part).dictionary_encode() for part in ("date", "zone"))
         midnight = np.array([self._day(text) for text in days.dictionary.to_pylist()]) * DAY
-        total = midnight[days.indices.to_numpy()] + hour * 3600 + minute * 60 + second - east
-        return np.where(valid, total + number("fraction", "0.") + number("millis") / 1000, np.nan)
+        total = midnight[days.indices.to_numpy()] + hour * 3600 + minute * 60 + second
+        total += number("fraction", "0.") + number("millis") / 1000
+        texts = [text.strip() for text in names.dictionary.to_pylist()]
+        return np.where(valid, total, np.nan), texts, names.indices.to_numpy()
 
     def _day(self, text: str) -> float:
         if not text:

@@ -1,0 +1,16 @@
+"""Small tables that people type: diaries, scenarios and lists of names."""
+
+from pathlib import Path
+
+from wekahar.io.text.dialect import sniff
+from wekahar.sources import file_source
+
+Row = tuple[int, list[str]]  # a line's number, and its cells
+
+
+def typed_rows(path: Path, encoding: str | None = None) -> list[Row]:
+    """The rows that hold anything, from text with any separator or from a sheet."""
+    source = file_source(path)
+    text = source.read()
+    dialect, _ = sniff(text, source.name, numbers=0)
+    return [row for row in dialect.records(text, source.name) if any(row[1])]
