@@ -1,5 +1,6 @@
 """The files in a folder or an archive, and their text."""
 
+import codecs
 import gzip
 import io
 import os
@@ -11,26 +12,44 @@ import zipfile
 import zlib
 from collections.abc import Callable, Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from wekahar import limits
-from wekahar.errors import DataError
+from wekahar.errors import DataError, OptionError
 from wekahar.text import natural
 
 BLOCK_CHARACTERS = 4_000_000
 _BROKEN = (OSError, EOFError, zlib.error, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
 
 
+def not_text(name: object, encoding: str | None = None) -> DataError:
+    return DataError(
+        f"{name} is not {encoding or 'UTF-8'} text. Name its encoding, such as --encoding cp1252 "
+        "or --encoding utf-16, or save it as CSV in UTF-8."
+    )
+
+
+def decoded(binary: IO[bytes], encoding: str | None) -> io.TextIOWrapper:
+    """Bytes as text. UTF-8 may open with a byte-order mark."""
+    try:
+        utf8 = codecs.lookup(encoding or "utf-8").name == "utf-8"
+        return io.TextIOWrapper(binary, encoding="utf-8-sig" if utf8 else encoding)
+    except LookupError:
+        raise OptionError(
+            f"unknown --encoding '{encoding}'. Give a name such as cp1252, latin-1 or utf-16."
+        ) from None
+
+
 @contextmanager
-def reading(name: object) -> Iterator[None]:
+def reading(name: object, encoding: str | None = None) -> Iterator[None]:
     """Give any failure to read a file the file's name."""
     try:
         yield
-    except UnicodeDecodeError:
-        raise DataError(f"{name} is not UTF-8 text. Save it as CSV with UTF-8 encoding.") from None
+    except UnicodeError:
+        raise not_text(name, encoding) from None
     except _BROKEN as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise DataError(f"cannot read {name}: {reason}.") from error
@@ -43,6 +62,7 @@ class Source:
     name: str
     path: Path
     open: Callable[[], AbstractContextManager[IO[bytes]]]
+    encoding: str | None = None  # of its text, if not UTF-8
 
     @property
     def suffix(self) -> str:
@@ -54,17 +74,17 @@ class Source:
 
     def blocks(self) -> Generator[str, None, None]:
         """The text in pieces of whole lines, each line ending in a plain line feed."""
-        with reading(self.name), ExitStack() as stack:
+        with reading(self.name, self.encoding), ExitStack() as stack:
             packed: Any = stack.enter_context(self.open())
             zipped = self.name.lower().endswith(".gz")
             binary: Any = gzip.GzipFile(fileobj=packed) if zipped else packed
-            text, total = io.TextIOWrapper(binary, encoding="utf-8-sig"), 0
+            text, total = decoded(binary, self.encoding), 0
             while block := text.read(BLOCK_CHARACTERS):
                 block += text.readline(limits.LINE_CHARACTERS)
                 self._check_lines(block)
                 total += len(block)
                 if zipped:
-                    _check_size(self.name, total, packed.tell())
+                    check_size(self.name, total, packed.tell())
                 yield block
 
     def _check_lines(self, block: str) -> None:
@@ -81,7 +101,7 @@ class Source:
         return "".join(self.blocks())
 
 
-def _check_size(name: object, unpacked: int, packed: int) -> None:
+def check_size(name: object, unpacked: int, packed: int) -> None:
     most = min(limits.UNPACKED_BYTES, max(limits.PACKING_FLOOR, limits.PACKING_RATIO * packed))
     if unpacked > most:
         raise DataError(
@@ -101,7 +121,7 @@ def open_zip(file: Path | IO[bytes], name: object = None) -> zipfile.ZipFile:
     with reading(name):
         archive = zipfile.ZipFile(file)
     members = archive.infolist()
-    _check_size(name, sum(m.file_size for m in members), sum(m.compress_size for m in members))
+    check_size(name, sum(m.file_size for m in members), sum(m.compress_size for m in members))
     for member in members:
         _check_member(name, member.filename)
         if member.flag_bits & 1:
@@ -126,7 +146,7 @@ def _in_tar(path: Path, prefix: str) -> Iterator[Source]:
         total = 0
         for member in archive:
             total += member.size
-            _check_size(path, total, path.stat().st_size)
+            check_size(path, total, path.stat().st_size)
             _check_member(path, member.name)
             if member.isfile() and not _hidden(member.name):
                 yield Source(prefix + member.name, path, partial(_tar_member, path, member))
@@ -158,15 +178,15 @@ def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _walk(path, seen)
 
 
-def file_source(path: Path, name: str = "") -> Source:
+def file_source(path: Path, name: str = "", encoding: str | None = None) -> Source:
     if not path.is_file():
         raise DataError(f"there is no file {path}. Check the path.")
     shown = os.fsencode(name or path.name).decode(errors="replace")
-    return Source(shown, path, lambda: path.open("rb"))
+    return Source(shown, path, lambda: path.open("rb"), encoding)
 
 
 @contextmanager
-def find(root: Path) -> Iterator[list[Source]]:
+def find(root: Path, encoding: str | None = None) -> Iterator[list[Source]]:
     """Every visible file at or under `root`, archives opened, in natural order."""
     found: list[Source] = []
     with ExitStack() as stack:
@@ -179,4 +199,5 @@ def find(root: Path) -> Iterator[list[Source]]:
                 found += _in_tar(path, prefix)
             else:
                 found.append(file_source(path, name))
+        found = [replace(source, encoding=encoding) for source in found]
         yield sorted(found, key=lambda source: natural(source.name))

@@ -78,6 +78,9 @@ class Reading:
     device: str = "plain"
     columns: dict[str, str] = field(default_factory=dict)  # by sensor: where it is in the file
     units: dict[str, str] = field(default_factory=dict)  # by sensor, where the file states them
+    scales: dict[str, float] = field(default_factory=dict)  # by sensor: integer codes to SI units
+    steady: bool = False  # whether times always rise, so that the clock needs no mending
+    place: str = "line"  # what a chunk's `lines` count
     usual_units: dict[str, str] = field(default_factory=dict)  # by kind, if nothing else tells
     gravity: bool | None = None  # whether it is in the acceleration, if the format tells
     reversed: bool = False  # whether acceleration has Apple's signs
