@@ -22,7 +22,12 @@ class Format:
 
 
 TEXT = Format("text", "wekahar.io.text.reader", (".csv", ".tsv", ".txt", ".dat", ".tab"))
-FORMATS = (TEXT,)
+FORMATS = (
+    TEXT,
+    Format("Axivity", "wekahar.io.binary.axivity", (".cwa",)),
+    Format("GENEActiv", "wekahar.io.binary.geneactiv", (".bin",)),
+    Format("ActiGraph", "wekahar.io.binary.actigraph", (".gt3x",)),
+)
 SUFFIXES = {suffix: each for each in FORMATS for suffix in each.suffixes}
 
 
