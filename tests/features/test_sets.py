@@ -6,7 +6,9 @@ from scipy import fft, signal, stats
 from support import study_frame
 
 import wekahar
-from wekahar.features.recipe import FEATURE_SETS
+from wekahar.features.recipe import Recipe
+from wekahar.features.sets import FEATURE_SETS
+from wekahar.signals.windows import Cut
 from wekahar.features.ulster import ulster27
 from wekahar.features.wisdm import wisdm112
 
@@ -82,7 +84,9 @@ def test_wisdm112_agrees_with_scipy(seed, length, fineness):
 @pytest.mark.parametrize("value", [0, 0.1, 9.81, -1e8])
 @pytest.mark.parametrize("length", [2, 3, 204])
 def test_constant_windows_have_finite_features(name, value, length):
-    columns = FEATURE_SETS[name](np.full((1, 3, length), float(value)), 50, "xyz")
+    recipe = Recipe(name, "xyz", Cut(50, length, length))
+    values = recipe.compute({"acc": np.full((1, 3, length), float(value))})
+    columns = dict(zip(recipe.names(), values[0], strict=True))
     assert np.isfinite(list(columns.values())).all()
     for column in ("spectral_entropy", "skewness_x", "kurtosis_y", "fft_kurtosis_z"):
         assert name == "motion" or columns.get(column, 0) == 0

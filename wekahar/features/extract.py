@@ -64,7 +64,7 @@ def extract(
     cut = Cut.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
     sensors = tuple(sensor.name for sensor in recordings.sensors)
     features = chosen["features"] or DEFAULT_FEATURES
-    recipe = Recipe(features, parse_axes(chosen["axes"]), cut, sensors)
+    recipe = Recipe.of(features, chosen["axes"], cut, sensors)
     parts = None
     if borders == "ignore":
         parts = [{segment.subject for segment in segments} - set(apart), set(apart)]
@@ -152,7 +152,7 @@ def _gather(
             "which is the limit. Lower --overlap or --rate, or lengthen --window."
         )
     # One array is filled as the blocks come. Rows that are never written take no memory.
-    X = np.empty((int(1.1 * count) + 2 * len(segments), len(recipe.names())))
+    X = np.empty((int(1.1 * count) + 2 * len(segments), len(recipe.names())), recipe.dtype)
     starts, owners, filled = [], [], 0
     for values, block in in_order(lambda block: (recipe.compute(block.windows), block), blocks):
         if filled + len(values) > len(X):
@@ -182,9 +182,10 @@ def _from_table(table: FeatureTable, options: Extracting) -> FeatureTable:
         old = Recipe(DEFAULT_FEATURES, "xyz", Cut.of(table.origin.rate or 1, length, 0.5, 0))
         if "features" not in options:
             notice(f"{table.origin.name}'s own features are fixed, so this uses {old.features}.")
-    features: Any = options.get("features") or old.features
-    recipe = replace(old, features=features, axes=parse_axes(options.get("axes") or old.axes))
-    if recipe == table.recipe:
+    recipe = replace(old, axes=parse_axes(options.get("axes") or old.axes))
+    if features := options.get("features"):
+        recipe = Recipe.of(features, recipe.axes, recipe.cut, recipe.sensors)
+    if recipe == table.recipe and not (features and recipe.functions):
         return table
     header = Header(recipe.names(), table.labels)
     return replace(table, header=header, X=table.over_windows(recipe.compute), recipe=recipe)

@@ -4,6 +4,16 @@ import numpy as np
 
 from wekahar.header import Floats
 
+GROUPS = {
+    "mean": "means",
+    "max": "extremes",
+    "min": "extremes",
+    "std": "spread",
+    "range": "spread",
+    "spectral": "spectral entropy",
+    "": "energy",
+}
+
 
 def ulster27(windows: Floats, rate: float, axes: str) -> dict[str, Floats]:
     """Columns for windows of shape (n, axes, samples). The rate plays no part."""

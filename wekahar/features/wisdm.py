@@ -4,6 +4,13 @@ import numpy as np
 
 from wekahar.header import Floats
 
+GROUPS = {
+    "fft_arg": "places of spectral peaks",
+    "fft_": "spectral statistics",
+    "arg": "places of extremes",
+    "": "statistics in time",
+}
+
 
 def wisdm112(windows: Floats, rate: float, axes: str) -> dict[str, Floats]:
     """Columns for windows of shape (n, axes, samples). The rate plays no part."""

@@ -1,85 +1,158 @@
 """The `motion` feature set: posture, intensity, rhythm and coordination of a window.
 
-Every setting is in seconds, hertz or m/s². Sizes are taken as logarithms and heavy tails are
-compressed, because the default classifier is linear. docs/motion.md lists the columns.
+Every setting is in seconds, hertz, m/s² or rad/s. Sizes are taken as logarithms and heavy tails are
+compressed, because the default model is linear. docs/motion.md lists the columns.
 """
 
-from collections.abc import Iterator
-from itertools import chain, pairwise
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
-from scipy import fft
 
-from wekahar.features.motion.channels import bands, distribution, jerk, rhythm, scale
+from wekahar.features.columns import Columns, prefix
+from wekahar.features.motion.channels import bands, distribution, each_scale, jerk, rhythm
 from wekahar.features.motion.gait import step_cycle, step_shape
+from wekahar.features.motion.scales import CHANNELS, SCALE_EDGES_HZ, Scales, limited
 from wekahar.features.motion.tilt import levelled, posture
+from wekahar.features.motion.together import coupling, joint_tilt
 from wekahar.features.motion.waves import (
     AXES,
     Array,
-    Block,
+    Statistic,
     along,
-    centred,
-    low_pass,
+    from_cosines,
+    gain,
     norm,
-    standardised,
     unit,
 )
+from wekahar.header import Floats
+from wekahar.signals.sensors import Sensor, Windows
 
-LIMIT = 1e6  # m/s²: far beyond any sensor, and low enough that no power overflows
-TOP_HZ = 7.5  # above this, a signal says more about the device and its resampling than the wearer
-WORKING_HZ = 50
-SCALES = ("drift", "slow", "mid", "fast", "buzz")
-SCALE_EDGES_HZ = (0.4, 1.2, 3.0, 5.5)
+LIMIT = 1e6  # far beyond any sensor, and low enough that no power overflows
+EARTH_FIELD = 50  # µT. As a share of this, a magnetometer's noise is about that of the others.
+
+Groups = Mapping[str, Iterable[Statistic]]
 
 
-def motion(windows: Array, rate: float, axes: str) -> dict[str, Array]:
-    """Describe each window by named columns, whose names depend on `axes` alone.
+@dataclass(frozen=True)
+class Frame:
+    """What a position's accelerometer tells its other sensors."""
 
-    `windows` has shape (n, len(axes), samples), in m/s² with gravity, sampled at `rate` Hz.
-    An axis that is not in `axes` counts as zeros, and its own columns are left out.
-    """
-    xyz = np.zeros((len(windows), 3, windows.shape[-1]))
-    xyz[:, [AXES.index(axis) for axis in axes]] = np.clip(windows, -LIMIT, LIMIT)
+    side: Array  # -1 where the window is mirrored in x, else 1
+    up: Array  # (windows, 3, samples)
 
+
+def describe(windows: Windows, rate: float, axes: str) -> Iterator[Columns]:
+    """Each sensor's columns, then those of pairs of sensors."""
+    sensors = {name: Sensor.named(name) for name in windows}
+    left_out = set(AXES) - set(axes)
+    frames: dict[str, Frame] = {}
+    signals: dict[str, Scales] = {}
+    for name in sorted(windows, key=lambda name: sensors[name].kind != "acc"):
+        kind, position, absent = sensors[name].kind, sensors[name].position, left_out
+        samples = np.clip(windows[name], -LIMIT, LIMIT)
+        if kind == "acc":
+            signals[name], frames[position], groups = _acceleration(samples, rate)
+        else:
+            if kind == "mag":
+                # The mean is where the wearer faces and what iron is near, not what they do.
+                samples = (samples - samples.mean(axis=-1, keepdims=True)) / EARTH_FIELD
+                absent = absent | {"mean"}
+            if position not in frames:
+                absent = absent | {"vert", "horiz"}
+            signals[name] = _rotation(samples, rate, frames.get(position))
+            groups = _common(signals[name])
+        yield from _columns((name,), prefix(name, windows), groups, absent)
+
+    for a, b in combinations(signals, 2):
+        if groups := _pair(sensors[a], sensors[b], signals[a], signals[b]):
+            yield from _columns((a, b), f"{a}_{b}_", groups, left_out)
+
+
+def _acceleration(samples: Floats, rate: float) -> tuple[Scales, Frame, Groups]:
     # Left and right wrists see mirror images in x, so both are brought to one side.
-    x_mean = xyz[:, :1].mean(axis=-1)
-    xyz[:, 0] *= np.where(x_mean < 0, -1, 1)
-    xyz = low_pass(xyz, rate, min(TOP_HZ, 0.4 * rate), 12)
-    if rate > 1.2 * WORKING_HZ:  # What is left needs fewer samples, and they cost less.
-        kept = max(2, round(xyz.shape[-1] * WORKING_HZ / rate))
-        share = kept / xyz.shape[-1]
-        xyz, rate = fft.idct(fft.dct(xyz), n=kept) * share, rate * share
+    x_mean = samples[:, :1].mean(axis=-1)
+    side = np.where(x_mean < 0, -1, 1)
+    samples[:, 0] *= side
+    means, terms, offsets, rate = _prepared(samples, rate)
 
-    gravity = low_pass(xyz, rate, SCALE_EDGES_HZ[0])
-    up = unit(gravity)
-    vertical = along(xyz - gravity, up)
-    across = xyz - gravity - vertical * up
-    signals = np.concatenate([xyz, norm(xyz), vertical, norm(across)], axis=1)
+    slow = gain(terms.shape[-1], rate, SCALE_EDGES_HZ[0]).astype(np.float32)
+    drift = from_cosines(terms * slow)
+    up, movement = unit(means[..., None] + drift), offsets - drift
+    vertical = along(movement, up)
+    across = movement - vertical * up
+    more = np.concatenate([norm(means[..., None] + offsets), vertical, norm(across)], axis=1)
+    signals = Scales.of(means, terms, offsets, more, rate)
 
-    smoothed = [low_pass(signals, rate, edge) for edge in SCALE_EDGES_HZ]
-    parts = [centred(smoothed[0]), *(b - a for a, b in pairwise([*smoothed, signals]))]
-    scales, mean = dict(zip(SCALES, parts, strict=True)), xyz.mean(axis=-1, keepdims=True)
-    movement = standardised(signals - smoothed[0])
-
-    blocks: Iterator[Block] = chain(
-        [("signed_mean", ["x"], x_mean)],
-        distribution(signals),
-        jerk(signals, rate),
-        bands(signals, rate),
-        rhythm(movement, rate),
-        step_shape(vertical, across, rate),
-        *(scale(name, part, rate) for name, part in scales.items()),
-        posture(unit(smoothed[1][:, :3]), signals[:, :3] - smoothed[2][:, :3], rate),
-        step_cycle(xyz, vertical, across, rate),
-        *(
-            levelled(name, part[:, :3], mean, rate)
-            for name, part in (scales | {"all": xyz}).items()
-        ),
-    )
-    absent = set(AXES) - set(axes)
-    return {
-        f"{channel}_{statistic}": column
-        for statistic, channels, values in blocks
-        for channel, column in zip(channels, values.T, strict=True)
-        if absent.isdisjoint(f"{channel}_{statistic}".split("_"))
+    common = _common(signals)
+    groups = {
+        "level and spread": [Statistic("signed_mean", ["x"], x_mean), *common["level and spread"]],
+        "jerk": common["jerk"],
+        "spectrum": common["spectrum"],
+        "rhythm": common["rhythm"],
+        "step shape": step_shape(signals, across),
+        "scales": common["scales"],
+        "posture": posture(signals),
+        "step cycle": step_cycle(signals, across),
+        "levelled movement": levelled(signals),
     }
+    return signals, Frame(side, up), groups
+
+
+def _rotation(samples: Floats, rate: float, frame: Frame | None) -> Scales:
+    """A gyroscope's or magnetometer's channels: `vert` is about gravity, and `horiz` across it."""
+    if frame:
+        samples[:, 1:] *= frame.side[..., None]  # A mirror in x reverses turns about y and z.
+    means, terms, offsets, rate = _prepared(samples, rate)
+    xyz = means[..., None] + offsets
+    up = frame.up if frame else np.zeros_like(xyz)
+    vertical = along(xyz, up)
+    more = np.concatenate([norm(xyz), vertical, norm(xyz - vertical * up)], axis=1)
+    return Scales.of(means, terms, offsets, more, rate)
+
+
+def _prepared(samples: Floats, rate: float) -> tuple[Array, Array, Array, float]:
+    """Means, then the cosine terms and the samples of what is left, and their rate.
+
+    Gravity is taken off first, so that single precision is all spent on the movement.
+    """
+    means = samples.mean(axis=-1)
+    terms, rate = limited((samples - means[..., None]).astype(np.float32), rate)
+    return means.astype(np.float32), terms, from_cosines(terms), rate
+
+
+def _common(signals: Scales) -> Groups:
+    return {
+        "level and spread": distribution(signals),
+        "jerk": jerk(CHANNELS, signals.slopes[:, -1]),
+        "spectrum": bands(CHANNELS, signals.offsets, signals.rate),
+        "rhythm": rhythm(signals),
+        "scales": each_scale(signals),
+    }
+
+
+def _pair(a: Sensor, b: Sensor, first: Scales, second: Scales) -> Groups:
+    """An accelerometer goes with the gyroscope beside it, and any sensor with its like elsewhere."""
+    if a.position == b.position and (a.kind, b.kind) == ("acc", "gyro"):
+        return {"turning with acceleration": coupling(first, second, (*AXES, "vert"))}
+    if a.kind == b.kind == "acc":
+        moving = coupling(first, second, ("mag", "vert"))
+        return {"across positions": [*moving, *joint_tilt(first, second)]}
+    if a.kind == b.kind == "gyro":
+        return {"across positions": coupling(first, second, ("mag",))}
+    return {}
+
+
+def _columns(
+    sensors: tuple[str, ...], start: str, groups: Groups, absent: set[str]
+) -> Iterator[Columns]:
+    """Name each column by its channel and statistic, less those that name something absent."""
+    for group, found in groups.items():
+        statistics = list(found)
+        names = [f"{channel}_{each.name}" for each in statistics for channel in each.channels]
+        values = np.concatenate([each.values for each in statistics], axis=1, dtype=np.float32)
+        if absent:
+            kept = [j for j, name in enumerate(names) if absent.isdisjoint(name.split("_"))]
+            names, values = [names[j] for j in kept], values[:, kept]
+        yield Columns(sensors, group, [start + name for name in names], values)

@@ -1,124 +1,137 @@
 """Level, spread and rhythm of each channel, and how channels move together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
 from scipy import fft
 
+from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlations, phases
 from wekahar.features.motion.waves import (
-    AXES,
     NOISE,
     Array,
-    Block,
-    Waves,
+    Statistic,
     centred,
     cross_products,
+    hertz,
     linear,
     log_size,
     low_pass,
+    mean,
     mean_product,
     near,
     percentiles,
     root,
-    slope,
+    spread,
     standardised,
 )
 
-CHANNELS = (*AXES, "mag", "vert", "horiz")
 PAIRS = ((0, 1), (0, 2), (1, 2), (0, 4), (1, 4), (2, 4), (4, 5))
 FIRST, SECOND = np.array(PAIRS).T
 PAIR_NAMES = tuple(f"{CHANNELS[a]}_{CHANNELS[b]}" for a, b in PAIRS)
 
 BAND_EDGES_HZ = (0, 0.3, 0.6, 1, 1.5, 2, 2.5, 3.2, 4, 5, 6.5, 8)
 LAG_EDGES_MS = (150, 400, 800, 1500, 3000)
+EFFORT_LEVELS = np.log(np.geomspace(0.03, 8, 8))
 
 
-def distribution(signals: Array) -> Iterator[Block]:
-    yield "mean", CHANNELS[:4], signals[:, :4].mean(axis=-1)
-    level = percentiles(signals, (0, 10, 25, 50, 75, 90, 100))
+def distribution(signals: Scales) -> Iterator[Statistic]:
+    yield Statistic("mean", CHANNELS[:4], signals.means[:, :4])
+    level = percentiles(signals.offsets, (0, 10, 25, 50, 75, 90, 100))
     for percent, values in level.items():
-        yield f"p{percent}", CHANNELS, values
-    yield "std", CHANNELS, log_size(signals.std(axis=-1))
-    yield "iqr", CHANNELS, log_size(level[75] - level[25])
-    yield "rise", CHANNELS, log_size(level[100] - level[50])
-    yield "dip", CHANNELS, log_size(level[50] - level[0])
-    yield from shape("", standardised(signals))
+        yield Statistic(f"p{percent}", CHANNELS, values + signals.means)
+    yield Statistic("std", CHANNELS, log_size(np.sqrt(signals.variances[:, -1])))
+    yield Statistic("iqr", CHANNELS, log_size(level[75] - level[25]))
+    yield Statistic("rise", CHANNELS, log_size(level[100] - level[50]))
+    yield Statistic("dip", CHANNELS, log_size(level[50] - level[0]))
+    yield from shape("", CHANNELS, standardised(signals.offsets))
 
 
-def jerk(signals: Array, rate: float) -> Iterator[Block]:
-    change = slope(signals, rate) * 0.05  # per 50 ms, so that NOISE suits it too
+def jerk(names: Sequence[str], slopes: Array) -> Iterator[Statistic]:
+    change = slopes * 0.05  # per 50 ms, so that NOISE suits it too
     for percent, values in percentiles(np.abs(change), (10, 50, 90)).items():
-        yield f"jerk_p{percent}", CHANNELS, log_size(values)
-    yield "jerk_std", CHANNELS, log_size(change.std(axis=-1))
-    yield "jerk_rising", CHANNELS, np.tanh(change / (2 * NOISE)).mean(axis=-1)
-    yield from shape("jerk_", standardised(change))
+        yield Statistic(f"jerk_p{percent}", names, log_size(values))
+    yield Statistic("jerk_std", names, log_size(spread(change)))
+    yield Statistic("jerk_rising", names, mean(np.tanh(change / (2 * NOISE))))
+    yield from shape("jerk_", names, standardised(change))
 
 
-def bands(signals: Array, rate: float) -> Iterator[Block]:
-    samples = signals.shape[-1]
-    power = np.abs(_spectrum(signals)) ** 2
-    hertz = np.arange(samples + 1) * rate / (2 * samples)
-    for low, high in pairwise(BAND_EDGES_HZ):
-        start, stop = np.searchsorted(hertz, (low, high))
+def bands(names: Sequence[str], offsets: Array, rate: float) -> Iterator[Statistic]:
+    samples = offsets.shape[-1]
+    edges = np.searchsorted(np.append(hertz(samples, rate), rate / 2), BAND_EDGES_HZ)
+    parts = _spectrum(offsets, int(edges[-1])).view(np.float32)  # real and imaginary, in turn
+    for (low, high), (start, stop) in zip(pairwise(BAND_EDGES_HZ), pairwise(edges), strict=True):
+        band = parts[..., 2 * start : 2 * stop]
         name = f"band_{low}_{high}hz".replace(".", "p")
-        yield name, CHANNELS, log_size(np.sqrt(2 * power[..., start:stop].sum(axis=-1)))
+        yield Statistic(name, names, log_size(np.sqrt(2 * np.vecdot(band, band))))
 
 
 @linear
-def _spectrum(signals: Array) -> Waves:
-    samples = signals.shape[-1]
-    taper = np.sin(np.pi * (np.arange(samples) + 0.5) / samples)
-    return np.asarray(fft.rfft(centred(signals) * taper, 2 * samples) / samples)
+def _spectrum(offsets: Array, bins: int) -> Array:
+    samples = offsets.shape[-1]
+    taper = np.sin(np.pi * (np.arange(samples) + 0.5) / samples) / samples
+    return np.asarray(fft.rfft(offsets * taper.astype(offsets.dtype), 2 * samples)[..., :bins])
 
 
-def rhythm(movement: Array, rate: float) -> Iterator[Block]:
+def rhythm(signals: Scales) -> Iterator[Statistic]:
+    movement = standardised(signals.offsets - signals.parts[:, 0])
     samples = movement.shape[-1]
-    spectrum = fft.rfft(movement, 2 * fft.next_fast_len(samples, real=True))
-    # Lags run from 0 to `samples`, where nothing overlaps any more and the value is zero.
-    auto = fft.irfft(np.abs(spectrum) ** 2)[..., : samples + 1] / samples
 
     def lag(milliseconds: int) -> int:
-        return min(round(milliseconds * rate / 1000), samples)
+        return min(round(milliseconds * signals.rate / 1000), samples)
 
+    # Padding by the longest lag keeps the ends from meeting. At a lag of `samples` all is zero.
+    length = fft.next_fast_len(samples + lag(LAG_EDGES_MS[-1]) + 1, real=True)
+    spectrum = fft.rfft(movement, length)
+    auto = fft.irfft(spectrum.real**2 + spectrum.imag**2, length)[..., : lag(LAG_EDGES_MS[-1]) + 1]
+    by_lag = np.ascontiguousarray(np.moveaxis(auto, -1, 0)) / samples
+    by_lag[samples:] = 0
     for ms in (100, 200, 300, 400, 500, 700, 1000):
-        yield f"auto_{ms}ms", CHANNELS, auto[..., lag(ms)]
+        yield Statistic(f"auto_{ms}ms", CHANNELS, by_lag[lag(ms)])
     for low, high in pairwise(LAG_EDGES_MS):
-        span = auto[..., lag(low) : lag(high) + 1]
-        yield f"auto_max_{low}_{high}ms", CHANNELS, span.max(axis=-1)
-        yield f"auto_min_{low}_{high}ms", CHANNELS, span.min(axis=-1)
-    yield "corr", PAIR_NAMES, cross_products(movement, movement)[:, FIRST, SECOND]
+        span = by_lag[lag(low) : lag(high) + 1]
+        yield Statistic(f"auto_max_{low}_{high}ms", CHANNELS, span.max(axis=0))
+        yield Statistic(f"auto_min_{low}_{high}ms", CHANNELS, span.min(axis=0))
+
+    first, second = movement.take(FIRST, axis=1), movement.take(SECOND, axis=1)
+    yield Statistic("corr", PAIR_NAMES, mean_product(first, second))
     for ms in (100, 200):
-        later, earlier = movement[..., lag(ms) :], movement[..., : samples - lag(ms)]
-        cross = later @ earlier.swapaxes(1, 2) / samples
-        yield f"lags_{ms}ms", PAIR_NAMES, cross[:, FIRST, SECOND]
-        yield f"leads_{ms}ms", PAIR_NAMES, cross[:, SECOND, FIRST]
+        later, earlier = slice(lag(ms), None), slice(samples - lag(ms))
+        for name, (a, b) in {"lags": (later, earlier), "leads": (earlier, later)}.items():
+            products = np.vecdot(first[..., a], second[..., b]) / samples
+            yield Statistic(f"{name}_{ms}ms", PAIR_NAMES, products)
 
 
-def scale(name: str, part: Array, rate: float) -> Iterator[Block]:
-    """Describe the part of the signals that lies in one broad range of frequencies."""
-    scores = standardised(part)
-    slopes = standardised(slope(scores, rate))
-    yield f"{name}_corr", PAIR_NAMES, cross_products(scores, scores)[:, FIRST, SECOND]
-    yield f"{name}_phase", PAIR_NAMES, cross_products(scores, slopes)[:, FIRST, SECOND]
+def each_scale(signals: Scales) -> Iterator[Statistic]:
+    """Describe coordination, principal axes and bursts in each range of frequencies."""
+    variances, rate = signals.variances[:, :-1], signals.rate
+    corr = correlations(signals.covariances[:, :-1], variances, variances)[..., FIRST, SECOND]
+    with_slopes = cross_products(signals.parts[:, :-1, :5], signals.slopes[:, :-1])
+    phase = phases(with_slopes, variances[..., :5], variances, signals.slope_variances[:, :-1])
+    principal = log_size(root(np.linalg.eigvalsh(signals.covariances[:, :-1, :3, :3])))
 
-    covariance = cross_products(part[:, :3], part[:, :3])
-    variances = np.linalg.eigvalsh(covariance).astype(np.float64)
-    yield f"{name}_std", ("minor", "middle", "major"), log_size(root(variances))
-    if name == "drift":
-        return
+    # Drift is too slow to come in bursts.
+    power = low_pass(np.square(signals.parts[:, 1:-1, :5]), rate, 1.0)
+    envelope = {p: log_size(each) for p, each in percentiles(power, (10, 50, 90), root).items()}
+    effort = log_size(root(power[:, :, 0] + power[:, :, 1] + power[:, :, 2]))
+    levels = np.sqrt(near(effort, EFFORT_LEVELS, 0.6))
+    offsets = centred(effort)
+    flicker = log_size(spread(offsets - low_pass(offsets, rate, 0.4)))
 
-    power = low_pass(part[:, :5] ** 2, rate, 1.0)
-    for percent, values in percentiles(root(power), (10, 50, 90)).items():
-        yield f"{name}_envelope_p{percent}", CHANNELS[:5], log_size(values)
-    effort = log_size(root(power[:, :3].sum(axis=1, keepdims=True)))
-    for step, centre in enumerate(np.geomspace(0.03, 8, 8), start=1):
-        yield f"{name}_level{step}", ["effort"], np.sqrt(near(effort, np.log(centre), 0.6))
-    flicker = effort - low_pass(effort, rate, 0.4)
-    yield f"{name}_flicker", ["effort"], log_size(flicker.std(axis=-1))
+    for index, name in enumerate(SCALES[:-1]):
+        yield Statistic(f"{name}_corr", PAIR_NAMES, corr[:, index])
+        yield Statistic(f"{name}_phase", PAIR_NAMES, phase[:, index, FIRST, SECOND])
+        yield Statistic(f"{name}_std", ("minor", "middle", "major"), principal[:, index])
+        if name == "drift":
+            continue
+        for percent, values in envelope.items():
+            yield Statistic(f"{name}_envelope_p{percent}", CHANNELS[:5], values[:, index - 1])
+        for step in range(len(EFFORT_LEVELS)):
+            yield Statistic(f"{name}_level{step + 1}", ["effort"], levels[:, index - 1, step, None])
+        yield Statistic(f"{name}_flicker", ["effort"], flicker[:, index - 1, None])
 
 
-def shape(prefix: str, scores: Array) -> Iterator[Block]:
+def shape(prefix: str, names: Sequence[str], scores: Array) -> Iterator[Statistic]:
     squares = scores * scores
-    yield f"{prefix}skew", CHANNELS, np.arcsinh(mean_product(squares, scores))
-    yield f"{prefix}kurtosis", CHANNELS, np.log1p(mean_product(squares, squares))
+    yield Statistic(f"{prefix}skew", names, np.arcsinh(mean_product(squares, scores)))
+    yield Statistic(f"{prefix}kurtosis", names, np.log1p(mean_product(squares, squares)))

@@ -5,68 +5,92 @@ from itertools import product
 
 import numpy as np
 
+from wekahar.features.motion.scales import SCALES, Scales, correlations, diagonal, phases
 from wekahar.features.motion.waves import (
     AXES,
     NOISE,
     Array,
-    Block,
+    Statistic,
+    along,
     centred,
+    cosines,
     cross_products,
     log_size,
     low_pass,
+    mean,
     mean_product,
     near,
     norm,
     percentiles,
     root,
-    slope,
+    slope_from_cosines,
     standardised,
     unit,
 )
 
+TILT_BINS = np.array([-0.8, -0.4, 0.0, 0.4, 0.8])
+# Half of the directions to a cube's faces, edges and corners: x is never negative on average.
+SIGNS = [signs for signs in product((0, 1), (-1, 0, 1), (-1, 0, 1)) if any(signs)]
+DIRECTIONS = (SIGNS / np.linalg.norm(SIGNS, axis=1, keepdims=True)).astype(np.float32)
+DIRECTION_NAMES = [
+    "_".join(f"{'pos' if s > 0 else 'neg'}_{axis}" for axis, s in zip(AXES, signs, strict=True) if s)
+    for signs in SIGNS
+]
 
-def posture(up: Array, shaking: Array, rate: float) -> Iterator[Block]:
-    """Describe where `up`, a unit vector, points over time, and what happens there."""
-    turning = norm(slope(up, rate))
+
+def posture(signals: Scales) -> Iterator[Statistic]:
+    """Describe where the unit vector along gravity points over time, and what happens there."""
+    xyz, rate = signals.parts[:, :, :3], signals.rate
+    up = unit(signals.means[:, :3, None] + (xyz[:, 0] + xyz[:, 1]))
+    turning = norm(slope_from_cosines(cosines(centred(up)), rate))
     for percent, values in percentiles(turning, (10, 25, 50, 75, 90, 100)).items():
-        yield f"speed_p{percent}", ["tilt"], log_size(values)
-    swing = norm(up - unit(up.mean(axis=-1, keepdims=True)))
+        yield Statistic(f"speed_p{percent}", ["tilt"], log_size(values))
+    swing = norm(up - unit(mean(up)[..., None]))
     for percent, values in percentiles(swing, (10, 50, 90, 100)).items():
-        yield f"swing_p{percent}", ["tilt"], log_size(values)
+        yield Statistic(f"swing_p{percent}", ["tilt"], log_size(values))
 
-    for step, centre in enumerate((-0.8, -0.4, 0.0, 0.4, 0.8), start=1):
-        yield f"tilt_bin{step}", AXES, near(up, centre, 0.3)
-    for signs in product((0, 1), (-1, 0, 1), (-1, 0, 1)):
-        if any(signs):
-            named = zip(AXES, signs, strict=True)
-            name = "_".join(f"{'pos' if s > 0 else 'neg'}_{axis}" for axis, s in named if s)
-            closeness = np.exp(8 * (np.array([signs]) / np.linalg.norm(signs) @ up - 1))
-            yield name, ["towards"], np.sqrt(closeness.mean(axis=-1))
+    bins = near(up, TILT_BINS, 0.3)
+    for step in range(len(TILT_BINS)):
+        yield Statistic(f"tilt_bin{step + 1}", AXES, bins[..., step])
+    cosine = (8 * DIRECTIONS) @ up
+    closeness = np.sqrt(mean(np.exp(cosine, out=cosine))) * float(np.exp(-4))
+    for index, name in enumerate(DIRECTION_NAMES):
+        yield Statistic(name, ["towards"], closeness[:, index, None])
 
-    effort = root(low_pass(norm(shaking) ** 2, rate, 1.0)) + NOISE
+    shaking = xyz[:, 3] + xyz[:, 4]
+    effort = root(low_pass(along(shaking, shaking), rate, 1.0)) + NOISE
     scores = standardised(up)
-    yield "tilt_effort_corr", AXES, (scores * standardised(np.log(effort))).mean(axis=-1)
-    moments = {"busy": effort**2, "still": effort**-2, "turning": (turning + NOISE) ** 2}
+    yield Statistic("tilt_effort_corr", AXES, mean_product(scores, standardised(np.log(effort))))
+    moments = {"busy": effort**2, "still": 1 / effort**2, "turning": (turning + NOISE) ** 2}
+    # The cap is reached only in windows of thousands of samples, and prevents an overflow.
+    high = np.exp(np.clip(2 * scores, -70, 70))
     for index, axis in enumerate(AXES):
-        moments[f"{axis}_high"] = np.exp(2 * scores[:, [index]])
-        moments[f"{axis}_low"] = np.exp(-2 * scores[:, [index]])
+        moments[f"{axis}_high"] = high[:, index, None]
+        moments[f"{axis}_low"] = 1 / high[:, index, None]
     for name, weights in moments.items():
-        yield f"tilt_when_{name}", AXES, mean_product(up, weights) / weights.mean(axis=-1)
+        yield Statistic(f"tilt_when_{name}", AXES, mean_product(up, weights) / mean(weights))
 
 
-def levelled(name: str, part: Array, gravity: Array, rate: float) -> Iterator[Block]:
-    """Describe a part of the movement as a device would see it whose x axis pointed up.
+def levelled(signals: Scales) -> Iterator[Statistic]:
+    """Describe each scale of the movement as a device would see it whose x axis pointed up.
 
-    A half turn about the line between x and `gravity` swaps the two. The mean of x is never
+    A half turn about the line between x and gravity swaps the two. The mean of x is never
     negative, so that line always exists.
     """
-    middle = unit(gravity) + np.array([[1], [0], [0]])
+    middle = unit(signals.means[:, :3, None].astype(float)) + np.array([[1], [0], [0]])
     middle /= norm(middle)
-    level = (2 * middle @ middle.swapaxes(1, 2) - np.eye(3)) @ part
-    scores, first, second = standardised(level), [0, 0, 1], [1, 2, 2]
-    slopes = standardised(slope(scores, rate))
+    turn = (2 * middle * middle.swapaxes(1, 2) - np.eye(3))[:, None]
+    crossed = cross_products(signals.parts[:, :, :3], signals.slopes[:, :, :3])
+    covariances, of_slopes, with_slopes = (
+        turn @ each[..., :3, :3] @ turn
+        for each in (signals.covariances, signals.slope_covariances, crossed)
+    )
+    variances, first, second = diagonal(covariances), [0, 0, 1], [1, 2, 2]
+    corr = correlations(covariances, variances, variances)[..., first, second]
+    phase = phases(with_slopes, variances, variances, diagonal(of_slopes))[..., first, second]
+    shares = centred(np.log(variances + NOISE**2) / 2)
     pairs = ("up_flat1", "up_flat2", "flat1_flat2")
-    yield f"{name}_corr", pairs, cross_products(scores, scores)[:, first, second]
-    yield f"{name}_phase", pairs, cross_products(scores, slopes)[:, first, second]
-    sizes = np.log(level.var(axis=-1) + NOISE**2) / 2
-    yield f"{name}_share", ("up", "flat1", "flat2"), centred(sizes)
+    for index, name in enumerate(SCALES):
+        yield Statistic(f"{name}_corr", pairs, corr[:, index])
+        yield Statistic(f"{name}_phase", pairs, phase[:, index])
+        yield Statistic(f"{name}_share", ("up", "flat1", "flat2"), shares[:, index])

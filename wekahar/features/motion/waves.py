@@ -1,70 +1,117 @@
-"""Operations on signals of shape (windows, channels, samples), for the `motion` features."""
+"""Operations on signals whose last two axes are channels and samples, for `motion`.
+
+Signals are in single precision. Every sum is taken within one window, so that a window's values
+are the same to the last bit in any block.
+"""
 
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache, wraps
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft
 
-Array = NDArray[np.float64]
-Waves = NDArray[np.complex128]
-# A statistic's name, the channels that it describes, and its values: (windows, channels).
-Block = tuple[str, Sequence[str], Array]
+Array = NDArray[Any]
 
 AXES = ("x", "y", "z")
-NOISE = 0.01  # m/s²: about a sensor's noise, below which sizes are not told apart
-MATRIX_SAMPLES = 600
+NOISE = 0.01  # m/s² or rad/s: about a sensor's noise, below which sizes are not told apart
+MATRIX_SAMPLES = 300
 _SMALL_FACTORS = math.factorial(40)
 
 
-def linear(operation: Callable[..., NDArray[Any]]) -> Callable[..., NDArray[Any]]:
+class Statistic(NamedTuple):
+    name: str
+    channels: Sequence[str]
+    values: Array  # (windows, channels)
+
+
+def linear(operation: Callable[..., Array]) -> Callable[..., Array]:
     """Run a linear operation on signals as a product with a matrix, where that is quicker.
 
-    It is for a short length with a large prime factor, which slows a Fourier transform fivefold.
+    It is for a short length with a large prime factor, which slows a Fourier transform sevenfold.
     """
 
     @lru_cache(16)
-    def matrix(samples: int, *settings: float) -> NDArray[Any]:
-        return np.ascontiguousarray(operation(np.eye(samples), *settings))
+    def matrix(samples: int, *settings: float) -> Array:
+        exact = operation(np.eye(samples), *settings)
+        exact[np.abs(exact) < 1e-20] = 0  # Numbers near underflow are slow to multiply.
+        return np.ascontiguousarray(exact, np.complex64 if np.iscomplexobj(exact) else np.float32)
 
     @wraps(operation)
-    def apply(signals: Array, *settings: float) -> NDArray[Any]:
+    def apply(signals: Array, *settings: float) -> Array:
         *shape, samples = signals.shape
         if samples > MATRIX_SAMPLES or _SMALL_FACTORS % samples == 0:
             return operation(signals, *settings)
         found = matrix(samples, *settings)
-        product = signals.reshape(-1, samples) @ found.view(float)  # A complex number is a pair.
+        # One product for each window: in a shared one, BLAS rounds a row by its place. A few rows
+        # are quicker one by one.
+        rows = math.prod(shape[1:])
+        stacked = signals.reshape(-1, rows if rows > 6 else 1, samples)
+        product = stacked @ found.view(np.float32)  # A complex number is a pair.
         return np.asarray(product.view(found.dtype).reshape(*shape, found.shape[1]))
 
     return apply
 
 
 @linear
-def low_pass(signals: Array, rate: float, cutoff: float, order: int = 2) -> Array:
-    """Filter as a Butterworth filter run both ways would, with mirrored ends."""
-    hertz = np.arange(signals.shape[-1]) * rate / (2 * signals.shape[-1])
-    return np.asarray(fft.idct(fft.dct(signals) / (1 + (hertz / cutoff) ** (2 * order))))
+def cosines(signals: Array) -> Array:
+    """The terms of the cosine series, which is the spectrum of a signal with mirrored ends."""
+    return np.asarray(fft.dct(signals))
 
 
 @linear
-def slope(signals: Array, rate: float) -> Array:
+def from_cosines(terms: Array) -> Array:
+    return np.asarray(fft.idct(terms))
+
+
+@linear
+def slope_from_cosines(terms: Array, rate: float) -> Array:
     """Differentiate through the spectrum: differences of samples would depend on the rate."""
-    samples = signals.shape[-1]
-    terms = fft.dct(signals) * (-np.pi * rate * np.arange(samples) / samples)
-    return np.asarray(fft.idst(terms[..., 1:], n=samples))
+    sines = np.empty_like(terms)
+    speeds = (-2 * np.pi * hertz(terms.shape[-1], rate)).astype(terms.dtype)
+    np.multiply(terms[..., 1:], speeds[1:], out=sines[..., :-1])
+    sines[..., -1] = 0
+    return np.asarray(fft.idst(sines, overwrite_x=True))
 
 
-def percentiles(signals: Array, percents: Sequence[int]) -> dict[int, Array]:
-    """As `np.percentile`, whose partitions are slower than one vectorised sort."""
-    ordered, found = np.sort(signals), {}
-    for percent in percents:
-        place = percent / 100 * (signals.shape[-1] - 1)
-        low, high = ordered[..., math.floor(place)], ordered[..., math.ceil(place)]
-        found[percent] = low + (high - low) * (place % 1)
-    return found
+def hertz(samples: int, rate: float) -> Array:
+    """The frequency of each term of a cosine series."""
+    return np.arange(samples) * rate / (2 * samples)
+
+
+def gain(samples: int, rate: float, cutoff: float, order: int = 2) -> Array:
+    """What a Butterworth low-pass filter, run both ways, leaves of each term."""
+    # The cap keeps the products in single precision clear of underflow.
+    return 1 / (1 + np.minimum(hertz(samples, rate) / cutoff, 1e6 ** (1 / order)) ** (2 * order))
+
+
+@linear
+def low_pass(signals: Array, rate: float, cutoff: float) -> Array:
+    terms = fft.dct(signals)
+    terms *= gain(signals.shape[-1], rate, cutoff).astype(terms.dtype)
+    return np.asarray(fft.idct(terms, overwrite_x=True))
+
+
+def percentiles(
+    signals: Array, percents: Sequence[int], rising: Callable[[Array], Array] = np.asarray
+) -> dict[int, Array]:
+    """As `np.percentile(rising(signals))`, for a function that keeps values in their order.
+
+    One vectorised sort is quicker than NumPy's partitions.
+    """
+    places = np.array(percents) / 100 * (signals.shape[-1] - 1)
+    ordered = np.sort(signals)
+    low = rising(ordered.take(np.floor(places).astype(int), axis=-1))
+    high = rising(ordered.take(np.ceil(places).astype(int), axis=-1))
+    found = low + (high - low) * (places % 1).astype(signals.dtype)
+    return {percent: found[..., index] for index, percent in enumerate(percents)}
+
+
+def mean(signals: Array) -> Array:
+    """The mean over the samples. A dot product takes a third of the time of `np.mean`."""
+    return mean_product(signals, np.ones(signals.shape[-1], signals.dtype))
 
 
 def mean_product(first: Array, second: Array) -> Array:
@@ -73,7 +120,7 @@ def mean_product(first: Array, second: Array) -> Array:
 
 def cross_products(first: Array, second: Array) -> Array:
     """The mean product of each channel of `first` with each of `second`."""
-    return np.asarray(first @ second.swapaxes(1, 2) / first.shape[-1])
+    return mean_product(first[..., :, None, :], second[..., None, :, :])
 
 
 def along(vectors: Array, directions: Array) -> Array:
@@ -81,18 +128,26 @@ def along(vectors: Array, directions: Array) -> Array:
     return np.asarray(np.einsum("wcs,wcs->ws", vectors, directions)[:, None])
 
 
-def near(signals: Array, centre: float, width: float) -> Array:
-    """Give the share of time spent near `centre`: a histogram's bin with soft edges."""
-    return np.asarray(np.exp(-(((signals - centre) / width) ** 2)).mean(axis=-1))
+def near(signals: Array, centres: Array, width: float) -> Array:
+    """The share of time spent near each centre, on a new last axis: a histogram with soft edges."""
+    distances = (signals / width)[..., None, :] - (centres[:, None] / width).astype(signals.dtype)
+    np.square(distances, out=distances)
+    np.negative(distances, out=distances)
+    return mean(np.exp(distances, out=distances))
 
 
 def centred(signals: Array) -> Array:
-    return np.asarray(signals - signals.mean(axis=-1, keepdims=True))
+    return np.asarray(signals - mean(signals)[..., None])
+
+
+def spread(signals: Array) -> Array:
+    offsets = centred(signals)
+    return np.sqrt(mean_product(offsets, offsets))
 
 
 def standardised(signals: Array) -> Array:
     offsets = centred(signals)
-    offsets *= (mean_product(offsets, offsets)[..., None] + NOISE**2) ** -0.5
+    offsets *= 1 / np.sqrt(mean_product(offsets, offsets)[..., None] + NOISE**2)
     return offsets
 
 
