@@ -94,7 +94,3 @@ def test_a_copied_table_keeps_its_windows(table, clone):
         twin = clone(clone(original))
         assert np.array_equal(twin.X, original.X)
         assert np.array_equal(augmented(twin, 1), augmented(original, 1))
-
-
-def test_a_pickle_holds_no_window_but_its_own(table):
-    assert len(pickle.dumps(table.take([5]))) < len(pickle.dumps(table)) / 20

@@ -36,3 +36,26 @@ def test_windows_over_unbroken_stretches_are_labelled_by_the_hook(recordings):
     assert table.y.tolist() == [0, 0, -1, -1, -1, -1, -1] * 2
     assert table.rows["segment"].tolist() == [0] * 7 + [1] * 7
     assert np.array_equal(table.over_windows(recipe.compute), table.X)
+
+
+def test_windows_can_be_dropped_before_they_are_described(recordings):
+    whole = wekahar.extract(recordings, window="4s")
+    for before in (30, 0):
+        table = tabulate(
+            recordings,
+            recordings.labelled,
+            whole.recipe,
+            ["any"],
+            lambda owners, _: 0 * owners,
+            keep=lambda _, starts, before=before: starts < before,
+        )
+        assert np.array_equal(table.X, whole.X[whole.rows["start"] < before])
+        assert sum(len(block["acc"]) for block in table.raw()) == len(table)
+
+
+def test_a_table_knows_its_recordings_while_it_has_their_labels(recordings):
+    table = wekahar.extract(recordings, window="4s")
+    assert table.take([1]).select([0]).recordings.subjects == ["p1", "p2"]
+    narrowed = table.only(subjects="p2", activities="sit,run").recordings
+    assert (narrowed.subjects, narrowed.activities) == (["p2"], ["run", "sit"])
+    assert table.relabel(["sit"], "other").recordings is None

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from wekahar.features.augment import turned
+from wekahar.features.motion.waves import NOISE
 from wekahar.features.recipe import Recipe
 from wekahar.signals.windows import Cut
-from wekahar.features.motion.waves import NOISE
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,9 +8,9 @@ from support import study_frame
 import wekahar
 from wekahar.features.recipe import Recipe
 from wekahar.features.sets import FEATURE_SETS
-from wekahar.signals.windows import Cut
 from wekahar.features.ulster import ulster27
 from wekahar.features.wisdm import wisdm112
+from wekahar.signals.windows import Cut
 
 
 def test_ulster27_by_hand():

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wekahar import limits
 from wekahar.errors import DataError, OptionError, listing, notice, unknown
@@ -80,8 +81,13 @@ def extract(
         notice_unused(segments, set(table.rows["recording"]))
     if slow := {s.recording for s in segments if s.duration > 2 and s.rate < cut.rate / 2}:
         notice(f"{listing(sorted(slow), 3)}: sampled at under half the working {cut.rate:g} Hz.")
-    header = replace(table.header, labels=labels)
-    return replace(table, header=header, y=np.searchsorted(found, table.y), rows=table.rows[ABOUT])
+    return replace(
+        table,
+        header=replace(table.header, labels=labels),
+        y=np.searchsorted(found, table.y),
+        rows=table.rows[ABOUT],
+        recordings=recordings if borders == "respect" else None,
+    )
 
 
 def tabulate(
@@ -91,21 +97,27 @@ def tabulate(
     labels: Sequence[str],
     label: Callable[[Ints, Floats], Ints],
     parts: Sequence[set[str]] | None = None,
+    keep: Callable[[Ints, Floats], NDArray[np.bool_]] | None = None,
 ) -> FeatureTable:
     """A table of every window of these segments, which carries its raw windows.
 
     `label(owners, centres)` gives each window's index in `labels`, or -1, from its place in
     `segments` and the time of its centre. That place is also kept, as `rows["segment"]`.
     With `parts`, windows run across the borders within each of these sets of subjects.
+    `keep(owners, starts)` picks windows before any feature is computed, and may pick none.
     """
     cut = recipe.cut
 
     def blocks() -> Iterator[Block]:
         if parts is None:
-            return windows.rebatch(windows.within(recordings, segments, cut))
-        return windows.rebatch(windows.across(recordings, segments, cut, parts))
+            found = windows.within(recordings, segments, cut)
+        else:
+            found = windows.across(recordings, segments, cut, parts)
+        return windows.rebatch(found if keep is None else _kept(found, keep))
 
     X, starts, owners = _gather(recipe, blocks(), segments)
+    if not len(X) and keep is None:
+        raise _too_long(segments, cut)
     return FeatureTable(
         Header(recipe.names(), tuple(labels)),
         X,
@@ -115,6 +127,15 @@ def tabulate(
         recipe,
         raw=lambda: (block.windows for block in blocks()),
     )
+
+
+def _kept(
+    blocks: Iterator[Block], keep: Callable[[Ints, Floats], NDArray[np.bool_]]
+) -> Iterator[Block]:
+    for block in blocks:
+        if (rows := keep(block.segments, block.starts)).any():
+            chosen = {name: each[rows] for name, each in block.windows.items()}
+            yield Block(chosen, block.starts[rows], block.segments[rows])
 
 
 def describe(segments: Sequence[Segment], starts: Floats, owners: Ints, cut: Cut) -> pd.DataFrame:
@@ -153,7 +174,7 @@ def _gather(
         )
     # One array is filled as the blocks come. Rows that are never written take no memory.
     X = np.empty((int(1.1 * count) + 2 * len(segments), len(recipe.names())), recipe.dtype)
-    starts, owners, filled = [], [], 0
+    starts, owners, filled = [np.empty(0)], [np.empty(0, np.int64)], 0
     for values, block in in_order(lambda block: (recipe.compute(block.windows), block), blocks):
         if filled + len(values) > len(X):
             X = np.concatenate([X[:filled], np.empty((filled + len(values), X.shape[1]), X.dtype)])
@@ -161,8 +182,6 @@ def _gather(
         filled += len(values)
         starts.append(block.starts)
         owners.append(block.segments)
-    if not filled:
-        raise _too_long(segments, cut)
     return X[:filled], np.concatenate(starts), np.concatenate(owners)
 
 

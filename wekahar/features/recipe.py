@@ -96,7 +96,9 @@ class Recipe:
 
     def fingerprint(self) -> list[float | None]:
         """What the user's functions give on made-up windows, by which to tell a changed one."""
-        values = [self._trials[each.name][0].values for each in self._sets if each in self.functions]
+        values = [
+            self._trials[each.name][0].values for each in self._sets if each in self.functions
+        ]
         return [None if np.isnan(v) else float(v) for each in values for v in each.ravel()]
 
     def compute(self, windows: Windows) -> Floats:

@@ -18,7 +18,7 @@ from wekahar.features.recipe import Recipe
 from wekahar.files import check_ours, staged_file, write_csv
 from wekahar.header import Floats, Header, Ints
 from wekahar.options import Names, PathLike
-from wekahar.signals.recordings import SIMULATED, Origin
+from wekahar.signals.recordings import SIMULATED, Origin, Recordings
 from wekahar.signals.sensors import Windows
 from wekahar.text import natural, pick
 from wekahar.threads import in_order
@@ -45,7 +45,8 @@ class FeatureTable:
     """`X` has a row for each window; `y` indexes `header.labels`.
 
     `rows` holds each window's subject, recording, start and end. `raw` yields the windows again,
-    block by block, and the index of `rows` gives each one's position among them.
+    block by block, and the index of `rows` gives each one's position among them. `recordings`
+    is what the windows were cut from, for as long as its labels are the table's.
     """
 
     header: Header
@@ -55,6 +56,7 @@ class FeatureTable:
     origin: Origin
     recipe: Recipe | None = None
     raw: Callable[[], Iterable[Windows]] | None = None
+    recordings: Recordings | None = None
 
     def __len__(self) -> int:
         return len(self.y)
@@ -72,7 +74,7 @@ class FeatureTable:
         blocks = list(self.window_blocks())
         places = np.argsort(np.concatenate([rows for rows, _ in blocks]))
         held = partial(iter, [windows for _, windows in blocks])
-        return self.__dict__ | {"rows": self.rows.set_axis(places), "raw": held}
+        return self.__dict__ | {"rows": self.rows.set_axis(places), "raw": held, "recordings": None}
 
     def __copy__(self) -> "FeatureTable":
         return replace(self)
@@ -127,18 +129,24 @@ class FeatureTable:
         other = -1 if rest is None else len(labels)
         codes = np.array([labels.index(name) if name in labels else other for name in self.labels])
         header = replace(self.header, labels=(*labels, *([] if rest is None else [rest])))
-        table = replace(self, header=header, y=codes[self.y])
+        table = replace(self, header=header, y=np.append(codes, -1)[self.y], recordings=None)
         return table.take(table.y >= 0) if rest is None else table
 
     def only(self, *, activities: Names = None, subjects: Names = None) -> "FeatureTable":
-        table = self
+        table, recordings = self, self.recordings
         if activities is not None:
             names = pick("activity", activities, self.labels)
             table = table.relabel([label for label in self.labels if label in names])
+            if recordings:
+                recordings = recordings.only(activities=names)
         if subjects is not None:
             names = pick("subject", subjects, self.subject_names)
             table = table.take(np.isin(table.subjects, names))
-        return table
+            if recordings:
+                recordings = recordings.only(
+                    subjects=[n for n in names if n in recordings.subjects]
+                )
+        return replace(table, recordings=recordings)
 
     def cleaned(self) -> "FeatureTable":
         """Without incomplete rows, and without repeats of an earlier row."""

@@ -133,7 +133,7 @@ def _common(signals: Scales) -> Groups:
 
 
 def _pair(a: Sensor, b: Sensor, first: Scales, second: Scales) -> Groups:
-    """An accelerometer goes with the gyroscope beside it, and any sensor with its like elsewhere."""
+    """An accelerometer goes with the gyroscope beside it, and each with its like elsewhere."""
     if a.position == b.position and (a.kind, b.kind) == ("acc", "gyro"):
         return {"turning with acceleration": coupling(first, second, (*AXES, "vert"))}
     if a.kind == b.kind == "acc":

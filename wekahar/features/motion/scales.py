@@ -89,7 +89,7 @@ class Scales:
 
 
 def diagonal(covariances: Array) -> Array:
-    return np.maximum(np.diagonal(covariances, axis1=-2, axis2=-1), 0)
+    return np.asarray(np.maximum(np.diagonal(covariances, axis1=-2, axis2=-1), 0))
 
 
 def correlations(covariances: Array, first: Array, second: Array) -> Array:

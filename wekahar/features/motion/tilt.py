@@ -9,7 +9,6 @@ from wekahar.features.motion.scales import SCALES, Scales, correlations, diagona
 from wekahar.features.motion.waves import (
     AXES,
     NOISE,
-    Array,
     Statistic,
     along,
     centred,
@@ -33,7 +32,9 @@ TILT_BINS = np.array([-0.8, -0.4, 0.0, 0.4, 0.8])
 SIGNS = [signs for signs in product((0, 1), (-1, 0, 1), (-1, 0, 1)) if any(signs)]
 DIRECTIONS = (SIGNS / np.linalg.norm(SIGNS, axis=1, keepdims=True)).astype(np.float32)
 DIRECTION_NAMES = [
-    "_".join(f"{'pos' if s > 0 else 'neg'}_{axis}" for axis, s in zip(AXES, signs, strict=True) if s)
+    "_".join(
+        f"{'pos' if s > 0 else 'neg'}_{axis}" for axis, s in zip(AXES, signs, strict=True) if s
+    )
     for signs in SIGNS
 ]
 

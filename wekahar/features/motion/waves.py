@@ -84,7 +84,8 @@ def hertz(samples: int, rate: float) -> Array:
 def gain(samples: int, rate: float, cutoff: float, order: int = 2) -> Array:
     """What a Butterworth low-pass filter, run both ways, leaves of each term."""
     # The cap keeps the products in single precision clear of underflow.
-    return 1 / (1 + np.minimum(hertz(samples, rate) / cutoff, 1e6 ** (1 / order)) ** (2 * order))
+    ratios = np.minimum(hertz(samples, rate) / cutoff, 1e6 ** (1 / order))
+    return np.asarray(1 / (1 + ratios ** (2 * order)))
 
 
 @linear
