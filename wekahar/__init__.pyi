@@ -16,9 +16,9 @@ from .models.labelling import predict as predict
 from .models.model import Model as Model
 from .models.model import load_model as load_model
 from .report.inspection import inspect as inspect
-from .report.study import load_study as load_study
-from .report.study import run as run
 from .report.timeline import draw_timeline as draw_timeline
 from .signals.recordings import Recordings as Recordings
+from .studies.run import load_study as load_study
+from .studies.run import run as run
 
 __version__: str

@@ -8,6 +8,7 @@ from support import study_csv
 
 import wekahar
 
+WORDS = {"held-out": "held-out", "published": "by window"}
 LABELS = ("<b>x</b>", "50%_a", "$x$", "[red]", "=1+1", "*a\\b&c#~^--")
 
 
@@ -55,7 +56,7 @@ def test_the_page_agrees_with_results_csv(browser, out):
     shown = shown.set_index(["Scenario", "Selector", "Protocol"])
     assert len(results) == 16
     for cell in results.itertuples():
-        row = shown.loc[cell.scenario.removeprefix("'"), cell.selector, cell.protocol]
+        row = shown.loc[cell.scenario.removeprefix("'"), cell.selector, WORDS[cell.protocol]]
         assert row[cell.classifier.replace("eB", "e B")] == f"{cell.accuracy:.3f}"
         assert row["Majority"] == f"{cell.majority_baseline:.3f}"
     best = results.query("protocol == 'held-out'").groupby("scenario", sort=False)["accuracy"].max()

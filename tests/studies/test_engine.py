@@ -18,9 +18,7 @@ def test_every_experiment_runs_and_reports(name, study, tmp_path):
     results = pd.read_csv(tmp_path / "results.csv")
     assert set(results["status"]) == {"ok"}
     assert results["accuracy"].mean() > 0.6
-    assert set(results["protocol"]) == {"held-out", "published"} - {
-        "published" * (name == "uci-models")
-    }
+    assert ("published" in set(results["protocol"])) == (name not in ("uci-models", "sensors"))
     assert str(wekahar.load_study(tmp_path)) == str(found)
 
 
@@ -36,7 +34,8 @@ def test_exp3_on_the_command_line(tmp_path):
         assert (
             path.suffix == ".pdf"
             or "simulated" in path.read_text().lower()
-            or path.stem in ("curves", "paper")
+            or path.stem == "curves"
+            or path.stem.startswith("paper")
         )
     whole, reduced = (
         wekahar.read(tmp_path / f"arff_out/exp3-sport{end}.arff") for end in ("", "-cfs")

@@ -69,7 +69,7 @@ def facets(names: list[str], x: str, y: str) -> tuple[Figure, Any]:
         panel.remove()
     for index, (panel, title) in enumerate(zip(panels, titles, strict=False)):
         last, first = index + across >= len(names), index % across == 0
-        panel.set(title=title, xlabel=x * last, ylabel=y * first)
+        panel.set(title=title, xlabel=x if last else "", ylabel=y if first else "")
         panel.set_prop_cycle(color=COLOURS)
     return figure, panels[: len(names)]
 

@@ -1,7 +1,6 @@
-"""A study's figures, from its tidy tables."""
+"""The figures that compare a study's cells: intervals, and sweeps."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -19,184 +18,130 @@ from wekahar.report.drawing import (
     row_height,
     wrapped,
 )
-from wekahar.report.selections import MOST_FEATURES
-from wekahar.report.view import PROTOCOLS, Group, View, describe, title
+from wekahar.report.view import PROTOCOLS, Group, View
+from wekahar.report.words import capital, describe, setting, short, title
 from wekahar.signals.windows import to_samples
 from wekahar.text import slug
 
-MOST_GROUPS, MOST_CELLS, MOST_CLASSES = 24, 40, 60
-_SWEEPS = ("window", "rate", "first_features", "overlap", "trim")
+MOST_ROWS, MOST_PANELS = 48, 12
+SWEEPS = ("window", "rate", "first_features", "overlap", "trim")
 _LOOKS: dict[str, dict[str, Any]] = {
-    "Held-out, with 95% interval": {"color": COLOURS[0], "marker": "o", "ls": ""},
-    "Published protocol": {"color": COLOURS[1], "marker": "D", "ls": "", "mfc": "none", "ms": 5},
-    "The paper": {"color": "black", "marker": "x", "ls": "", "ms": 5},
-    "Majority baseline": {"color": GREY, "ls": "--", "lw": 1},
+    "held-out": {"color": COLOURS[0], "marker": "o", "ls": "", "ms": 5},
+    "best": {"color": COLOURS[4], "marker": "*", "ls": "", "ms": 12, "mec": "black", "mew": 0.5},
+    "published": {"color": COLOURS[1], "marker": "D", "ls": "", "mfc": "none", "ms": 4.5},
+    "paper": {"color": "black", "marker": "x", "ls": "", "ms": 5},
+    "baseline": {"color": GREY, "ls": "--", "lw": 1},
 }
+Row = tuple[
+    str, str
+]  # a heading, and a cell's name under it; a blank name is the heading's own row
 
 
-def _named(group: Group, text: str) -> str:
-    return f"{group.name}: {text}" if group.name else text
+def round_ticks(most: int) -> MaxNLocator:
+    return MaxNLocator(most, steps=[1, 2, 5, 10])
 
 
-def protocols(view: View, groups: list[Group], name: str) -> Picture:
+def _legend(figure: Any, entries: dict[str, Any]) -> None:
+    """Above the panels, in room of its own."""
+    labels = [wrapped(name, 28) for name in entries]
+    across = 5 if sum(map(len, labels[:5])) < 85 else 3
+    figure.legend(entries.values(), labels, loc="outside upper center", ncols=across)
+    down = math.ceil(len(labels) / across)
+    figure.set_figheight(figure.get_figheight() + row_height(labels) * (down - 1))
+
+
+def _row(cell: Any, keys: list[str]) -> Row:
+    """The last key names the row, under a heading of the others."""
+    if len(keys) < 2:
+        return "", describe(cell, keys)
+    *others, last = sorted(keys, key=lambda key: key == "classifier")
+    heading = ", ".join(f"{title(key)} {short(key, cell[key])}".strip() for key in others)
+    return heading, describe(cell, [last])
+
+
+def _rows(view: View, groups: list[Group]) -> tuple[list[Row], int]:
+    """The rows to draw, gathered under their headings, and how many of the worst are left out."""
+    cells = [c for g in groups for p in PROTOCOLS for c in g.scored(p).to_dict("records")]
+    ranked = sorted(cells, key=lambda cell: (cell["protocol"] != "held-out", -cell[view.metric]))
+    order = list(dict.fromkeys(_row(cell, groups[0].keys) for cell in ranked))
+    kept, under = set(order[:MOST_ROWS]), dict[str, list[Row]]()
+    for row in dict.fromkeys(_row(cell, groups[0].keys) for cell in cells):
+        if row in kept:
+            under.setdefault(row[0], [(row[0], "")] if row[0] else []).append(row)
+    return [row for rows in under.values() for row in rows], len(order) - len(kept)
+
+
+def _draw_intervals(panel: Any, group: Group, rows: list[Row]) -> dict[str, Any]:
+    """One group's panel. Returns what it drew, for the legend."""
+    view, places, best = group.view, {row: i for i, row in enumerate(rows)}, group.best()
+    points: dict[str, list[tuple[float, int]]] = {kind: [] for kind in _LOOKS}
+    for index, cell in group.cells[group.cells["status"] == "ok"].iterrows():
+        if (place := places.get(_row(cell, group.keys))) is None:
+            continue
+        points[cell["protocol"]].append((cell[view.metric], place))
+        if not np.isnan(printed := view.paper(cell, view.metric)):
+            points["paper"].append((printed, place))
+        if cell["protocol"] == "held-out":
+            panel.hlines(place, *group.intervals.loc[index], color=COLOURS[0], lw=1.2)
+            if index == best.name and len(places) > 1:
+                points["best"].append((cell[view.metric], place))
+    drawn = {
+        kind: panel.plot(*zip(*found, strict=True), **_LOOKS[kind])[0]
+        for kind, found in points.items()
+        if found
+    }
+    if view.metric == "accuracy":
+        baseline = group.cells["majority_baseline"].median()
+        lowest = group.cells[view.metric].min()
+        if baseline > lowest - 0.2:  # One far below would squeeze the cells into a corner.
+            drawn["baseline"] = panel.axvline(baseline, **_LOOKS["baseline"])
+    for place, (_, name) in enumerate(rows):
+        if not name:
+            panel.axhspan(place - 0.4, place + 0.4, color="#f1f1f1", lw=0, zorder=0)
+    panel.grid(axis="x")
+    panel.set_ylim(len(rows) - 0.4, -0.6)
+    return drawn
+
+
+def intervals(view: View, groups: list[Group], name: str) -> Picture:
+    """A panel for each group, with a row for each cell."""
     across = min(len(groups), 3)
-    down, keys = math.ceil(len(groups) / across), groups[0].keys
-    names = list(dict.fromkeys(describe(c, keys) for g in groups for _, c in g.cells.iterrows()))[
-        :MOST_CELLS
-    ]
-    labels = [wrapped(each, 34) for each in names]
+    down, (rows, omitted) = math.ceil(len(groups) / across), _rows(view, groups)
+    labels = [wrapped(cell or heading, 40) for heading, cell in rows]
     titles = [wrapped(group.name, 72 // across - 4) for group in groups]
-    figure = canvas(
-        WIDTH, down * (row_height(labels, 0.18) * len(names) + row_height(titles) + 0.25) + 0.75
+    height = row_height(labels, 0.18) * len(rows) + row_height(titles) + 0.25
+    figure = canvas(WIDTH, down * height + 0.75)
+    panels, drawn = (
+        figure.subplots(down, across, squeeze=False, sharex=True).ravel(),
+        dict[str, Any](),
     )
-    panels = figure.subplots(down, across, squeeze=False).ravel()
-    used: dict[str, Any] = {}
     for index, (panel, group) in enumerate(zip(panels, groups, strict=False)):
-        points: dict[str, list[tuple[float, int]]] = {kind: [] for kind in _LOOKS}
-        held, published, paper, baseline = _LOOKS
-        for _, cell in group.cells[group.cells["status"] == "ok"].iterrows():
-            if (label := describe(cell, keys)) in names:
-                row = names.index(label)
-                points[held if cell["protocol"] == "held-out" else published].append(
-                    (cell[view.metric], row)
-                )
-                if not np.isnan(printed := view.paper(cell, view.metric)):
-                    points[paper].append((printed, row))
-        rows = [
-            names.index(n) if (n := describe(c, keys)) in names else np.nan
-            for _, c in group.scored("held-out").iterrows()
-        ]
-        panel.hlines(
-            rows, group.intervals["low"], group.intervals["high"], color=COLOURS[0], lw=1.2
-        )
-        for kind, found in points.items():
-            if found:
-                used[kind] = panel.plot(*zip(*found, strict=True), **_LOOKS[kind])[0]
-        if view.metric == "accuracy":
-            used[baseline] = panel.axvline(
-                group.cells["majority_baseline"].median(), **_LOOKS[baseline]
-            )
-        panel.set_yticks(*((range(len(names)), labels) if index % across == 0 else ([],)))
-        panel.hlines(
-            range(len(names)),
-            0,
-            1,
-            "#eeeeee",
-            lw=0.6,
-            transform=panel.get_yaxis_transform(),
-            zorder=0,
-        )
-        panel.set(ylim=(len(names) - 0.5, -0.5), title=titles[index])
-        panel.xaxis.set_major_locator(MaxNLocator(4 if across > 1 else 8))
+        drawn |= _draw_intervals(panel, group, rows)
+        panel.set(title=titles[index], yticks=[])
+        panel.xaxis.set_major_locator(round_ticks(4 if across > 1 else 8))
+        panel.tick_params(labelbottom=True, left=False)
+        if index % across == 0:
+            panel.set_yticks(range(len(rows)), labels)
+            for label, (_, cell) in zip(panel.get_yticklabels(), rows, strict=True):
+                label.set_weight("normal" if cell else "bold")
         if index + across >= len(groups):
             panel.set_xlabel(title(view.metric))
     for panel in panels[len(groups) :]:
         panel.remove()
-    figure.legend(list(used.values()), list(used), loc="outside upper center", ncols=4)
-    caption = f"{title(view.metric)} under each protocol. " + view.paper_note * (
-        "The paper" in used
-    )
+    spans = any(group.intervals["low"].notna().any() for group in groups)
+    names = {
+        "held-out": "Held-out, with 95% interval" if spans else "Held-out",
+        "best": "Best",
+        "published": capital(view.words["published"]),
+        "paper": "Paper's figure",
+        "baseline": "Majority baseline",
+    }
+    _legend(figure, {label: drawn[kind] for kind, label in names.items() if kind in drawn})
+    part = view.parts[groups[0].cells["part"].iloc[0]]
+    caption = f"{title(view.metric)} of each cell ({setting(part)})."
+    if omitted:
+        caption += f" The {omitted} lowest rows are left out; the table of scores has them."
     return Picture(name, caption, figure)
-
-
-def selections(view: View) -> Iterator[Picture]:
-    choices = view.choices()
-    held = choices[(choices["protocol"] == "held-out") & (choices["folds"] > 1)]
-    if (
-        held.empty
-        or held["feature"].nunique() > MOST_FEATURES
-        or (held["selector"] == "none").all()
-    ):
-        return
-    shares = held.assign(share=held["chosen"] / held["folds"])
-    shares = shares.pivot_table("share", "column", "feature", sort=False).iloc[: 2 * MOST_GROUPS]
-    labels = [wrapped(name, 34) for name in shares.index]
-    size = max(WIDTH, 3.2 + 0.14 * shares.shape[1])
-    figure = canvas(
-        size, row_height(labels) * len(labels) + 0.3 + 0.07 * max(map(len, shares.columns)) + 0.3
-    )
-    panel = figure.subplots()
-    mesh = panel.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1, edgecolors="white", lw=0.5)
-    panel.set_xticks(
-        np.arange(shares.shape[1]) + 0.5, [wrapped(n, 80) for n in shares.columns], rotation=90
-    )
-    panel.set_yticks(np.arange(len(shares)) + 0.5, labels)
-    panel.invert_yaxis()
-    whole = choices[(choices["protocol"] == "published") & (choices["chosen"] == choices["folds"])]
-    x, y = shares.columns.get_indexer(whole["feature"]), shares.index.get_indexer(whole["column"])
-    known = (x >= 0) & (y >= 0)
-    panel.plot(x[known] + 0.5, y[known] + 0.5, "o", color=COLOURS[4], mec="black", mew=0.4, ms=4)
-    figure.colorbar(mesh, label="Share of folds", pad=0.02, ticks=[0, 0.5, 1])
-    caption = "How steadily the training folds chose each feature."
-    yield Picture(
-        "features",
-        caption + " Dots are the published protocol's choice." * int(known.any()),
-        figure,
-    )
-
-
-def confusion(view: View, group: Group, cell: Any) -> Picture:
-    matrix = view.confusion(cell)
-    size, counts = len(matrix), matrix.to_numpy()
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    labels = [
-        wrapped(f"{name} ({n})", 20 if size < 7 else 34) for n, name in enumerate(matrix.index, 1)
-    ]
-    step = 0.14 + 0.05 * max(len(str(counts.max())), 3)
-    margin = 0.5 + 0.075 * max(len(line) for label in labels for line in label.split("\n"))
-    figure = canvas(max(3.6, margin + step * size), 0.6 + max(1.4, row_height(labels, 0.28) * size))
-    panel = figure.subplots()
-    panel.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1)
-    for row, column in np.argwhere(counts):
-        ink = "white" if shares[row, column] > 0.55 else "black"
-        place = (column + 0.5, row + 0.5)
-        panel.text(
-            *place,
-            str(counts[row, column]),
-            ha="center",
-            va="center",
-            size=7,
-            color=ink,
-            in_layout=False,
-        )
-    panel.set_xticks(np.arange(size) + 0.5, map(str, range(1, size + 1)))
-    panel.set_yticks(np.arange(size) + 0.5, labels)
-    panel.set(xlabel="Predicted", ylabel="True", ylim=(size, 0))
-    what = _named(group, f"{describe(cell, group.keys)}, {cell['protocol']}")
-    seeds = f", summed over {cell['seeds']} seeds" if cell["seeds"] > 1 else ""
-    return Picture(
-        f"confusion-{slug(what)}", f"{what}. Windows{seeds}; shade is the share of the row.", figure
-    )
-
-
-def subjects(view: View, groups: list[Group]) -> Picture:
-    scores = [group.by_subject.loc[group.best().name].dropna() for group in groups]
-    if len(groups) == 1 and len(scores[0]) <= 50:
-        ordered = scores[0].sort_values()
-        names = [wrapped(name, 60) for name in ordered.index]
-        figure = canvas(WIDTH, 2.4 + 0.07 * max(map(len, names)))
-        panel = figure.subplots()
-        panel.plot(ordered.to_numpy(), "o", color=COLOURS[0])
-        panel.set_xticks(range(len(names)), names, rotation=90)
-        panel.set(xlabel="Subject", ylabel=title(view.metric))
-        panel.grid()
-        which = describe(groups[0].best(), groups[0].keys)
-        return Picture(
-            "subjects", f"Each held-out subject's score with the best cell: {which}.", figure
-        )
-    labels = [wrapped(_named(group, describe(group.best(), group.keys))) for group in groups]
-    figure = canvas(WIDTH, 0.6 + row_height(labels, 0.4) * len(groups))
-    panel = figure.subplots()
-    for row, own in enumerate(scores):
-        panel.plot(
-            own, row + np.linspace(-0.25, 0.25, len(own)), "o", color=COLOURS[0], ms=3, alpha=0.7
-        )
-        panel.vlines(own.median(), row - 0.35, row + 0.35, color="black")
-    panel.set_yticks(range(len(groups)), labels)
-    panel.set(xlabel=title(view.metric), ylim=(len(groups) - 0.5, -0.5))
-    return Picture(
-        "subjects", "Each held-out subject's score with the best cell, and the median.", figure
-    )
 
 
 def _position(key: str, cell: Any) -> float:
@@ -205,68 +150,67 @@ def _position(key: str, cell: Any) -> float:
     return float(cell[key] or 0)
 
 
+def _sweep_panels(group: Group, key: str) -> dict[str, dict[str, list[Any]]]:
+    """The cells of each line of each panel. No panel has more lines than there are colours."""
+    others = [each for each in group.keys if each != key]
+    cells = group.cells[group.cells["status"] == "ok"].to_dict("records")
+    by_line, by_panel = others, []
+    if len({describe(cell, others) for cell in cells}) > len(COLOURS):
+        *by_panel, last = sorted(others, key=lambda each: each == "classifier")
+        by_line = [last]
+    lines = list(dict.fromkeys(describe(cell, by_line) for cell in cells))
+    panels: dict[str, dict[str, list[Any]]] = {}
+    for cell in cells:
+        line, words = describe(cell, by_line), [describe(cell, by_panel)] if by_panel else []
+        if len(lines) > len(COLOURS):
+            words.append(f"set {lines.index(line) // len(COLOURS) + 1}")
+        panels.setdefault(", ".join(words), {}).setdefault(line, []).append(cell)
+    return panels
+
+
 def sweep(view: View, group: Group, key: str) -> Picture:
-    figure, others = canvas(WIDTH, 3.2), [each for each in group.keys if each != key]
-    panel, series, ticks = figure.subplots(), dict[str, int](), set[float]()
-    for protocol, dashes in zip(PROTOCOLS, ("-", "--"), strict=True):
-        lines: dict[str, list[tuple[float, float]]] = {}
-        for _, cell in group.scored(protocol).iterrows():
-            lines.setdefault(describe(cell, others), []).append(
-                (_position(key, cell), cell[view.metric])
-            )
-        for name, points in lines.items():
-            if (index := series.setdefault(name, len(series))) < len(COLOURS):
-                x, y = zip(*sorted(points), strict=True)
-                panel.plot(x, y, ls=dashes, color=COLOURS[index], marker=MARKERS[index], ms=4)
-                ticks |= set(x)
-    if len(ticks) <= 8:
-        panel.set_xticks(sorted(ticks), [f"{tick:.3g}" for tick in sorted(ticks)])
-    panel.set(xlabel=title(key) + " (s)" * (key in ("window", "trim")), ylabel=title(view.metric))
-    panel.grid()
-    names = [wrapped(name) for name in series][: len(COLOURS)]
-    keys = [Line2D([], [], color=COLOURS[i], marker=MARKERS[i], ms=4) for i in range(len(names))]
-    keys += [Line2D([], [], color=GREY, ls=dashes) for dashes in ("-", "--")]
-    figure.legend(keys, [*names, *PROTOCOLS], loc="outside right upper")
-    caption = _named(group, f"{title(view.metric)} against {title(key).split(' (')[0].lower()}.")
+    """The score against one key, with a line for each choice of the others."""
+    everything = _sweep_panels(group, key)
+
+    def top(name: str) -> float:
+        cells = [cell for line in everything[name].values() for cell in line]
+        return float(max(cell[view.metric] + (cell["protocol"] == "held-out") for cell in cells))
+
+    kept = sorted(everything, key=top, reverse=True)[:MOST_PANELS]
+    names = [name for name in everything if name in kept]
+    figure, panels = facets(
+        names, title(key) + (" (s)" if key in ("window", "trim") else ""), title(view.metric)
+    )
+    figure.set_figheight(max(3.2, figure.get_figheight() + 0.8))
+    lines = list(dict.fromkeys(line for panel in everything.values() for line in panel))
+    dashes = dict(zip(PROTOCOLS, ("-", "--"), strict=True))
+    legend: dict[str, Line2D] = {}
+    for panel, name in zip(panels, names, strict=True):
+        ticks = set[float]()
+        for line, cells in everything[name].items():
+            batch, index = divmod(lines.index(line), len(COLOURS))
+            look: dict[str, Any] = {
+                "color": COLOURS[index],
+                "marker": MARKERS[(index + batch) % len(MARKERS)],
+                "ms": 4,
+            }
+            legend[line] = Line2D([], [], **look)
+            for protocol in PROTOCOLS:
+                own = [cell for cell in cells if cell["protocol"] == protocol]
+                points = sorted((_position(key, cell), cell[view.metric]) for cell in own)
+                panel.plot(
+                    [x for x, _ in points], [y for _, y in points], ls=dashes[protocol], **look
+                )
+                ticks |= {x for x, _ in points}
+        if len(ticks) <= 8:
+            panel.set_xticks(sorted(ticks), [f"{tick:.3g}" for tick in sorted(ticks)])
+        panel.yaxis.set_major_locator(round_ticks(6))
+        panel.grid()
+    if group.cells["protocol"].nunique() > 1:
+        legend |= {view.words[p]: Line2D([], [], color=GREY, ls=dashes[p]) for p in PROTOCOLS}
+    _legend(figure, legend)
+    against = title(key).split(" (")[0].lower()
+    caption = group.named(f"{title(view.metric)} against {against} ({setting(group.cells)}).")
+    if len(names) < len(everything):
+        caption += f" These are the best {len(names)} of {len(everything)} panels."
     return Picture(f"sweep-{slug(f'{group.name} {key}')}", caption, figure)
-
-
-def curves(view: View) -> Picture:
-    losses, cells = view.results.curves, view.results.results.set_index("cell")
-    keys, series = view.keys(view.cells), dict[str, list[Any]]()
-    for (cell, _), rows in losses.groupby(["cell", "fold"]):
-        series.setdefault(describe(cells.loc[cell], keys), []).append(rows)
-    figure, panels = facets(list(series)[:MOST_GROUPS], "Epoch", "Training loss")
-    for panel, runs in zip(panels, series.values(), strict=False):
-        for rows in runs:
-            panel.plot(rows["epoch"], rows["loss"], lw=0.9)
-    panels[0].set_ylim(0, 1.1 * losses["loss"].quantile(0.999) or 1)
-    return Picture("loss", "Training loss, with a line for each seed and fold.", figure)
-
-
-def pictures(view: View) -> Iterator[Picture]:
-    groups = [group for group in view.groups if (group.cells["status"] == "ok").any()][:MOST_GROUPS]
-    for part in view.parts:
-        if own := [group for group in groups if group.cells["part"].iloc[0] == part]:
-            yield protocols(view, own, "protocols" + f"-{slug(part)}" * (len(view.parts) > 1))
-    for group in groups:
-        yield from (
-            sweep(view, group, key)
-            for key in group.keys
-            if key in _SWEEPS and group.cells[key].all()
-        )
-    yield from selections(view)
-    if held := [group for group in groups if group.best() is not None]:
-        yield subjects(view, held)
-    if len(view.results.curves):
-        yield curves(view)
-    for group in groups:
-        if len(groups) == 1 and len(group.cells) <= 6:
-            cells = [
-                cell for protocol in PROTOCOLS for _, cell in group.scored(protocol).iterrows()
-            ]
-        else:
-            cells = [cell for cell in map(group.best, PROTOCOLS) if cell is not None]
-        for cell in cells[: 1 if len(groups) > 2 else None]:
-            if len(view.per_activity(cell)) <= MOST_CLASSES:
-                yield confusion(view, group, cell)

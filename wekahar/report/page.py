@@ -15,6 +15,8 @@ class Section:
     tables: Sequence[Table] = ()
     images: Sequence[tuple[str, str]] = ()  # caption, and a data: address
     facts: Sequence[tuple[str, str]] = ()
+    notes: Sequence[str] = ()
+    most_rows: int | None = None  # A longer table is folded away, until it is clicked.
 
 
 def render(
@@ -22,9 +24,11 @@ def render(
     sections: Sequence[Section],
     *,
     warning: str = "",
+    about: str = "",
     lead: str = "",
     answers: Sequence[str] = (),
     cautions: Sequence[str] = (),
+    main_images: Sequence[tuple[str, str]] = (),
     whole: bool = True,
 ) -> str:
     """The page, or without `whole` a fragment for a notebook."""
@@ -39,10 +43,14 @@ def render(
     )
     return environment.get_template("page.html").render(
         title=title,
-        sections=[each for each in sections if each.tables or each.images or each.facts],
+        sections=[
+            each for each in sections if each.tables or each.images or each.facts or each.notes
+        ],
         warning=warning,
+        about=about,
         lead=lead,
         answers=answers,
         cautions=cautions,
+        main_images=main_images,
         whole=whole,
     )

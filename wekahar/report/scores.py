@@ -1,244 +1,192 @@
 """The tables of scores, in the shapes that the papers use."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from wekahar.report.table import Table, number
-from wekahar.report.view import PROTOCOLS, View, describe, short, title
-from wekahar.studies.tidy import GRID
+from wekahar.report.view import PROTOCOLS, View
+from wekahar.report.words import (
+    capital,
+    describe,
+    joined,
+    setting,
+    shares_samples,
+    short,
+    split,
+    title,
+)
 from wekahar.text import slug
 
-Body = tuple[list[str], list[list[str]], int, str]  # a Table's header, rows, stubs and note
 MOST_ACROSS = 8
+PAPER = "paper's figure"
+_SPACED = {"DecisionTable": "Decision Table", "NaiveBayes": "Naive Bayes"}  # to wrap when narrow
 _MEASURES = ("macro_precision", "balanced_accuracy", "macro_f1", "accuracy")
 
 
 def _score(cell: Any, metric: str, digits: int = 3) -> str:
-    lost = "*" if cell["lost_classes"] else ""
-    return number(cell[metric], digits) + lost if cell["status"] == "ok" else str(cell["status"])
+    if cell["status"] != "ok":
+        return str(cell["status"])
+    return number(cell[metric], digits) + ("*" if cell["lost_classes"] else "")
 
 
-def _note(view: View, cells: pd.DataFrame, with_paper: bool) -> str:
+def _note(view: View, cells: pd.DataFrame) -> str:
     notes = []
     for protocol, rows in cells[cells["status"] == "ok"].groupby("protocol"):
-        first = rows.iloc[0]
-        how = {
-            "subjects": f"{first['folds']} folds by subject",
-            "loso": "each subject left out in turn",
-            "split": "one split by subject",
-            "windows": f"{first['folds']} folds by window",
-        }[first["cv"]]
-        stepped = (rows["smote"] == "yes").any() or (rows["selector"] != "none").any()
-        how += ", after selection or SMOTE on all rows" * int(
-            first["fit_on"] == "table" and stepped
-        )
-        how += ", with windows across borders" * int(first["borders"] == "ignore")
-        notes += [f"{protocol.capitalize()}: {how}."] if rows["cv"].nunique() == 1 else []
-    notes += ["Scores over several seeds are their mean."] * int((cells["seeds"] > 1).any())
-    notes += ["* A class is lost."] * int((cells["lost_classes"] != "").any())
-    return " ".join(filter(None, [*notes, view.paper_note * with_paper]))
+        how = joined(map(split, rows.to_dict("records")), "or")
+        if shares_samples(rows).any():
+            how += "; overlapping windows share samples across folds"
+        word = view.words[protocol]
+        notes.append(f"{capital(word)}: {how.replace(f' {word}', '')}.")
+    if (cells["seeds"] > 1).any():
+        notes.append("Scores over several seeds are their mean.")
+    if (cells["lost_classes"] != "").any():
+        notes.append("* A class is lost.")
+    return " ".join(notes)
 
 
 def _stubs(keys: list[str], cell: Any) -> list[str]:
     return [short(key, cell[key]) for key in keys]
 
 
-def _alike(cells: pd.DataFrame, keys: list[str]) -> Iterator[pd.DataFrame]:
-    return (rows for _, rows in cells.groupby(keys, sort=False))
+def _alike(cells: pd.DataFrame, keys: list[str]) -> list[list[Any]]:
+    """The cells, gathered by their values for these keys."""
+    found: dict[tuple[str, ...], list[Any]] = {}
+    for cell in cells.to_dict("records"):
+        found.setdefault(tuple(cell[key] for key in keys), []).append(cell)
+    return list(found.values())
 
 
-def _wide(view: View, cells: pd.DataFrame, keys: list[str], metric: str) -> Body:
+def _best_cells(view: View) -> set[int]:
+    """The best held-out cell of each group that has several."""
+    return {group.best().name for group in view.groups if len(group.scored("held-out")) > 1}
+
+
+def _wide(view: View, cells: pd.DataFrame, keys: list[str], metric: str) -> Table:
     """A column for each classifier, and a row for each protocol and for the paper."""
-    down, across = [key for key in keys if key != "classifier"], cells["classifier"].unique()
-    rows, baseline = [], metric == "accuracy"
+    down, across = [key for key in keys if key != "classifier"], list(cells["classifier"].unique())
+    winners, rows, best = _best_cells(view), list[list[str]](), set()
     for alike in _alike(cells, down):
-        start = _stubs(down, alike.iloc[0])
-        for same in _alike(alike, ["protocol"]):
-            by_name = {cell["classifier"]: cell for cell in same.to_dict("records")}
-            scores = [_score(by_name[name], metric) if name in by_name else "" for name in across]
-            majority = [number(same["majority_baseline"].max())] * baseline
-            rows.append([*start, same["protocol"].iloc[0], *scores, *majority])
-        printed = [
-            view.paper(by_name[name], metric) if name in by_name else np.nan for name in across
-        ]
-        if not np.isnan(printed).all():
-            rows.append([*start, "paper", *map(number, printed), *[""] * baseline])
-    names = [
-        short("classifier", name)
-        .replace("DecisionTable", "Decision Table")
-        .replace("NaiveBayes", "Naive Bayes")
-        for name in across
-    ]
-    header = [*map(title, down), "Protocol", *names, *["Majority"] * baseline]
-    return header, rows, len(down) + 1, _note(view, cells, any("paper" in row for row in rows))
+        start = _stubs(down, alike[0])
+        for protocol in PROTOCOLS:
+            same = {cell["classifier"]: cell for cell in alike if cell["protocol"] == protocol}
+            won = [across.index(name) for name, cell in same.items() if cell["cell"] in winners]
+            best |= {(len(rows), len(down) + 1 + column) for column in won}
+            if same:
+                scores = [_score(same[name], metric) if name in same else "" for name in across]
+                majority = pd.Series([cell["majority_baseline"] for cell in same.values()]).max()
+                rows.append([*start, view.words[protocol], *scores, number(majority)])
+        printed = {cell["classifier"]: view.paper(cell, metric) for cell in alike}
+        if not np.isnan(list(printed.values())).all():
+            rows.append([*start, PAPER, *(number(printed.get(n, np.nan)) for n in across), ""])
+    names = [_SPACED.get(name, short("classifier", name)) for name in across]
+    header = [*map(title, down), "Protocol", *names]
+    if metric == "accuracy":
+        header.append("Majority")
+    rows = [row[: len(header)] for row in rows]
+    return Table("", "", header, rows, len(down) + 1, best=frozenset(best))
 
 
-def _tall(view: View, cells: pd.DataFrame, keys: list[str], metric: str) -> Body:
+def _tall(view: View, cells: pd.DataFrame, keys: list[str], metric: str) -> Table:
     """A row for each cell, and a column for each protocol and for the paper."""
     intervals = {
-        cell.name: group.interval(cell)
+        index: group.interval(cell)
         for group in view.groups
-        for _, cell in group.scored("held-out").iterrows()
+        for index, cell in group.scored("held-out").iterrows()
     }
-    rows = []
+    names = ["held-out", "95% interval", view.words["published"], PAPER, "majority"]
+    winners, rows, best = _best_cells(view), list[tuple[list[str], dict[str, str]]](), set()
     for alike in _alike(cells, keys):
-        row = dict.fromkeys(["Held-out", "95% interval", "Published", "Paper", "Majority"], "")
-        for index, cell in alike.iterrows():
-            row[cell["protocol"].capitalize()] = _score(cell, metric, 4)
-            row["Paper"] = number(view.paper(cell, metric), 4)
+        row = dict.fromkeys(names, "")
+        for cell in alike:
+            row[view.words[cell["protocol"]]] = _score(cell, metric, 4)
+            row[PAPER] = number(view.paper(cell, metric), 4)
             if cell["protocol"] == "held-out" and metric == view.metric:
-                row["95% interval"] = intervals.get(index, "")
-        row["Majority"] = number(alike["majority_baseline"].iloc[0]) * (metric == "accuracy")
-        rows.append((_stubs(keys, cell), row))
-    used = [name for name in rows[0][1] if any(row[name] for _, row in rows)]
+                row["95% interval"] = intervals.get(cell["cell"], "")
+            if cell["cell"] in winners:
+                best.add((len(rows), len(keys)))
+        if metric == "accuracy":
+            row["majority"] = number(alike[0]["majority_baseline"])
+        rows.append((_stubs(keys, alike[0]), row))
+    used = [name for name in names if any(row[name] for _, row in rows)]
     body = [[*stubs, *(row[name] for name in used)] for stubs, row in rows]
-    return [*map(title, keys), *used], body, len(keys), _note(view, cells, "Paper" in used)
+    header = [*map(title, keys), *map(capital, used)]
+    return Table("", "", header, body, len(keys), best=frozenset(best))
 
 
-def _measures(view: View, cells: pd.DataFrame, keys: list[str]) -> Body:
+def _measures(view: View, cells: pd.DataFrame, keys: list[str]) -> Table:
     rows = []
     for alike in _alike(cells, keys):
-        for cell in alike.to_dict("records"):
-            rows.append(
-                [*_stubs(keys, cell), cell["protocol"], *(_score(cell, m) for m in _MEASURES)]
-            )
-        printed = [view.paper(cell, metric) for metric in _MEASURES]
+        start = _stubs(keys, alike[0])
+        for cell in alike:
+            scores = [_score(cell, metric) for metric in _MEASURES]
+            rows.append([*start, view.words[cell["protocol"]], *scores])
+        printed = [view.paper(alike[-1], metric) for metric in _MEASURES]
         if np.isfinite(printed).sum() > 1:
-            rows.append([*_stubs(keys, cell), "paper", *map(number, printed)])
+            rows.append([*start, PAPER, *map(number, printed)])
     header = [*map(title, keys), "Protocol", "Precision", "Recall", "F-score", "Accuracy"]
-    note = "Precision, recall and F-score are means over the activities. "
-    return header, rows, len(keys) + 1, note + view.paper_note * any("paper" in r for r in rows)
+    return Table(
+        "", "", header, rows, len(keys) + 1, "The first three are means over the activities."
+    )
 
 
-def _recalls(view: View, cells: pd.DataFrame, keys: list[str]) -> Body:
-    columns, printed = {}, {}
-    for _, cell in cells.iterrows():
-        name, recall = describe(cell, keys), view.per_activity(cell)["recall"]
-        columns[name] = recall
-        printed[name] = cell
-    frame, header = pd.DataFrame(columns), ["Activity"]
-    rows = [[name] for name in [*frame.index, "Overall"]]
-    for name, cell in printed.items():
-        ours = [*frame[name], cell["balanced_accuracy"]]
-        theirs = [
-            *(view.paper(cell, "recall", a) for a in frame.index),
-            view.paper(cell, "balanced_accuracy"),
-        ]
-        beside = cell["protocol"] == "published" and not np.isnan(theirs).all()
-        header += [name, *[f"{name} paper"] * beside]
-        for row, mine, other in zip(rows, ours, theirs, strict=True):
-            row += [number(mine), *[number(other)] * beside]
-    note = "Overall is the mean of the recalls. " + view.paper_note * (len(header) > len(cells) + 1)
-    return header, rows, 1, note
+def _recalls(view: View, cells: pd.DataFrame, keys: list[str]) -> Table:
+    """Activities down and cells across, as in the papers. Of many cells, only the best."""
+    shown, note = cells, "Overall is the mean of the rows."
+    if len(cells) > MOST_ACROSS:
+        shown = cells.nlargest(MOST_ACROSS, view.metric).sort_index()
+        note += f" These are the best {len(shown)} of {len(cells)} cells; classes.csv has all."
+    frame = pd.DataFrame({i: view.per_activity(cell)["recall"] for i, cell in shown.iterrows()})
+    header, columns = ["Activity"], [[*frame.index, "Overall"]]
+    for index, cell in shown.iterrows():
+        header.append(describe(cell, keys))
+        columns.append([*map(number, frame[index]), number(cell["balanced_accuracy"])])
+        theirs = [view.paper(cell, "recall", activity) for activity in frame.index]
+        theirs.append(view.paper(cell, "balanced_accuracy"))
+        if cell["protocol"] == "published" and not np.isnan(theirs).all():
+            header.append(capital(PAPER))
+            columns.append(list(map(number, theirs)))
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    return Table("", "", header, rows, 1, note, terminal=len(cells) <= MOST_ACROSS)
+
+
+def _fills_a_grid(cells: pd.DataFrame, keys: list[str]) -> bool:
+    """Whether a column for each classifier would be mostly full."""
+    if len(keys) < 2 or "classifier" not in keys or cells["classifier"].nunique() >= MOST_ACROSS:
+        return False
+    rows = len(_alike(cells, [*(key for key in keys if key != "classifier"), "protocol"]))
+    return bool(2 * len(cells) > rows * cells["classifier"].nunique())
+
+
+def _tables_of(view: View, cells: pd.DataFrame) -> Iterator[Table]:
+    keys = view.keys(cells) or ["classifier"]
+    shape = _wide if _fills_a_grid(cells, keys) else _tall
+    scenarios = cells["scenario_accuracy"].notna().any()
+    for metric in [view.metric, "scenario_accuracy"] if scenarios else [view.metric]:
+        table, note = shape(view, cells, keys, metric), _note(view, cells)
+        if metric != view.metric and table.best:
+            note += f" The marked cells are those of the best {title(view.metric).lower()}."
+        main = metric == view.metric
+        yield replace(table, name=slug(metric), title=title(metric), note=note, terminal=main)
+    if scenarios:
+        return
+    few, name = len(cells) <= 2 * MOST_ACROSS, "Precision, recall and F-score"
+    yield replace(_measures(view, cells, keys), name="measures", title=name, terminal=few)
+    for protocol in PROTOCOLS:
+        own = cells[(cells["protocol"] == protocol) & (cells["status"] == "ok")]
+        if len(own):
+            name = f"Recall by activity, {view.words[protocol]}"
+            yield replace(_recalls(view, own, keys), name=f"recall-{protocol}", title=name)
 
 
 def score_tables(view: View) -> Iterator[Table]:
     for part, cells in view.parts.items():
-        keys = view.keys(cells) or ["classifier"]
-        end, tag = (f": {part}", f"-{slug(part)}") if len(view.parts) > 1 else ("", "")
-        wide = (
-            len(keys) > 1 and "classifier" in keys and cells["classifier"].nunique() < MOST_ACROSS
-        )
-        scenarios = cells["scenario_accuracy"].notna().any()
-        for metric in [view.metric, *["scenario_accuracy"] * int(scenarios)]:
-            body = (_wide if wide else _tall)(view, cells, keys, metric)
-            yield Table(
-                slug(metric) + tag, title(metric) + end, *body, terminal=metric == view.metric
-            )
-        if scenarios:
-            continue
-        few = len(cells) <= 2 * MOST_ACROSS
-        yield Table(
-            f"measures{tag}",
-            f"Precision, recall and F-score{end}",
-            *_measures(view, cells, keys),
-            terminal=few,
-        )
-        for protocol in PROTOCOLS:
-            own = cells[(cells["protocol"] == protocol) & (cells["status"] == "ok")]
-            if 0 < len(own) <= MOST_ACROSS:
-                name = f"Recall by activity, {protocol}{end}"
-                yield Table(f"recall-{protocol}{tag}", name, *_recalls(view, own, keys))
-
-
-def activity_tables(view: View) -> Iterator[Table]:
-    """The classification report of each group's best cell."""
-    for protocol in PROTOCOLS:
-        rows = []
-        for group in view.groups:
-            if (best := group.best(protocol)) is not None:
-                name = ": ".join(filter(None, (group.name, describe(best, group.keys))))
-                for activity, row in view.per_activity(best).iterrows():
-                    scores = [number(row[key]) for key in ("precision", "recall", "f1")]
-                    rows.append([name, activity, *scores, number(row["windows"], 0)])
-        header = ["Best cell", "Activity", "Precision", "Recall", "F-score", "Windows"]
-        if rows:
-            name = f"Classification report, {protocol}"
-            yield Table(f"report-{protocol}", name, header, rows, 2, terminal=False)
-
-
-def comparison_tables(view: View) -> Iterator[Table]:
-    for group in view.groups:
-        cells, rows = group.scored("held-out"), []
-        if cells.empty:
-            continue
-        best = cells[view.metric].max()
-        for index, cell in cells.sort_values(
-            view.metric, ascending=False, kind="stable"
-        ).iterrows():
-            against = ["best", ""]
-            if index in group.p_values:
-                p = group.p_values[index]
-                against = [
-                    number(best - cell[view.metric]),
-                    "under 0.001" if p < 1e-3 else number(p),
-                ]
-            rows.append(
-                [
-                    describe(cell, group.keys),
-                    number(cell[view.metric]),
-                    group.interval(cell),
-                    *against,
-                ]
-            )
-        yield Table(
-            "comparison" + (f"-{slug(group.name)}" if group.name else ""),
-            "Held-out cells against the best" + (f": {group.name}" if group.name else ""),
-            ["Cell", title(view.metric), "95% interval", "Behind by", "Adjusted p"],
-            rows,
-            note="Intervals resample subjects. p is from Wilcoxon's test on scores paired by "
-            "subject, adjusted by Benjamini–Yekutieli.",
-            terminal=False,
-        )
-
-
-def paper_tables(view: View) -> Iterator[Table]:
-    """The paper's figures as it gives them, whether or not a cell of this run matches."""
-    paper = view.results.paper[view.results.paper["metric"] != "chosen"]
-    for name, rows in paper.groupby("table", sort=False):
-        what = rows["activity"].where(rows["activity"] != "", rows["metric"].map(title))
-        keys = [key for key in GRID if rows[key].nunique() > 1]
-        across = keys[-1:] if len(keys) > 1 or what.nunique() > 1 else []
-        down = [key for key in keys if key not in across]
-        stubs = rows[down].assign(**({"Measure": what} if what.nunique() > 1 or not down else {}))
-        columns = (
-            [short(across[0], value) for value in rows[across[0]]]
-            if across
-            else ["Value"] * len(rows)
-        )
-        cells: dict[tuple[str, ...], dict[str, str]] = {}
-        for stub, column, value in zip(stubs.to_numpy(), columns, rows["value"], strict=True):
-            cells.setdefault(tuple(stub), {})[column] = f"{value:.4f}".removesuffix("0")
-        header = list(dict.fromkeys(columns))
-        yield Table(
-            f"paper-{slug(name)}",
-            f"As published: {name}" + (f", {what.iloc[0].lower()}" if what.nunique() == 1 else ""),
-            [*map(title, stubs.columns), *header],
-            [[*stub, *(row.get(column, "") for column in header)] for stub, row in cells.items()],
-            stubs.shape[1],
-            view.paper_note,
-            terminal=False,
-        )
+        for table in _tables_of(view, cells):
+            if len(view.parts) > 1:
+                table = replace(
+                    table, name=f"{table.name}-{slug(part)}", title=f"{table.title}: {part}"
+                )
+            yield replace(table, setting=setting(cells))

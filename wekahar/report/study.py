@@ -1,49 +1,46 @@
-"""Running an experiment, and all that is made from its tidy tables."""
+"""All that is shown of a run: in the terminal, in a notebook, and as files."""
 
-import hashlib
-import json
-import shlex
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock
 from rich.console import Console
 from rich.text import Text
 
 from wekahar import files
-from wekahar.data import Data
-from wekahar.options import PathLike
-from wekahar.report import drawing, figures, page, scores, summary
+from wekahar.report import appendix, latex, methods, page, scores, selections, summary
 from wekahar.report.page import Section
-from wekahar.report.selections import selection_tables
+from wekahar.report.results import Results
 from wekahar.report.table import Table, as_text
 from wekahar.report.view import View
-from wekahar.studies import engine
-from wekahar.studies.experiment import Grid, load
-from wekahar.studies.tidy import COLUMNS, Results
 from wekahar.text import distinct, printable
 
+FILES = ("report.html", "methods.txt", "experimenter.arff")
+FOLDERS = ("tables", "figures")
+Images = list[tuple[str, str]]
 
-class Study(Results):
-    """A run's tidy tables, with their report. Print it, show it in a notebook, or `save` it."""
 
+class Report(Results):
     @cached_property
     def view(self) -> View:
         return View(self)
 
     @cached_property
-    def tables(self) -> dict[str, list[Table]]:
+    def _leading_tables(self) -> dict[str, list[Table]]:
+        """The sections that the terminal draws on. The others take longer to compute."""
         view = self.view
         return {
-            "Scores": [*scores.score_tables(view)],
-            "Selected features": [*selection_tables(view)],
-            "Uncertainty": [*scores.comparison_tables(view)],
-            "Activities": [*scores.activity_tables(view)],
-            "The paper": [*scores.paper_tables(view)],
+            "Scores": [*scores.score_tables(view), *appendix.tuning_tables(view)],
+            "Selected features": [*selections.selection_tables(view)],
+        }
+
+    @cached_property
+    def tables(self) -> dict[str, list[Table]]:
+        view = self.view
+        return self._leading_tables | {
+            "Uncertainty": [*appendix.comparison_tables(view)],
+            "Activities": [*appendix.activity_tables(view)],
+            "The paper": [*appendix.paper_tables(view), *selections.paper_selection_tables(view)],
         }
 
     @property
@@ -51,165 +48,84 @@ class Study(Results):
         return str(self.run["data"]["simulated"] or "")
 
     def show(self, console: Console) -> None:
+        view = self.view
         console.print(Text(printable(self.run["title"]), "bold"))
-        for table in (table for tables in self.tables.values() for table in tables):
+        for line in filter(None, (summary.about(view), self._warning)):
+            console.print(Text(printable(line)))
+        for table in (table for tables in self._leading_tables.values() for table in tables):
             if table.terminal:
                 table.show(console)
-        view = self.view
-        answers = [f"- {answer}" for answer in summary.answers(view)]
-        for line in ["", summary.lead(view), *answers, "", *summary.cautions(view), self._warning]:
-            console.print(Text(printable(line)))
+        console.print(Text(f"\n{printable(summary.lead(view))}", "bold"))
+        for answer in summary.answers(view):
+            console.print(Text(printable(f"- {answer}")))
+        if cautions := summary.cautions(view):
+            console.print(Text("\n" + printable("\n".join(cautions))))
 
     def __repr__(self) -> str:
         return as_text(self.show)
 
-    def _page(self, sections: list[Section], whole: bool) -> str:
+    def _page(self, sections: list[Section], main_images: Images, whole: bool) -> str:
         return page.render(
             self.run["title"],
             sections,
             warning=self._warning,
+            about=summary.about(self.view),
             lead=summary.lead(self.view),
             answers=summary.answers(self.view),
             cautions=summary.cautions(self.view),
+            main_images=main_images,
             whole=whole,
         )
 
     def _repr_html_(self) -> str:
-        shown = [Section(k, [t for t in tables if t.terminal]) for k, tables in self.tables.items()]
-        return self._page(shown, whole=False)
+        sections = [
+            Section(title, [table for table in tables if table.terminal])
+            for title, tables in self._leading_tables.items()
+        ]
+        return self._page(sections, [], whole=False)
 
     def _facts(self) -> list[tuple[str, str]]:
-        run, data = self.run, self.run["data"]
-        settings = {k: v for k, v in run["settings"].items() if k not in ("title", "paper")}
+        run = self.run
         facts = {
-            "Command": run["command"],
-            "Paper": run["paper"],
-            "Data": f"{data['name']}. {data['citation']}",
-            "SHA-256 of the data as read": data["sha256"],
-            "Settings": "; ".join(
-                f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in settings.items()
-            ),
-            "Seed": str(run["seed"]),
+            "From this folder": run.get("repeat", ""),
+            "The command": run["command"] if run["command"] != run.get("repeat") else "",
+            "Methods": methods.paragraph(self.view),
+            "To cite": "\n".join(methods.citations(self.view)),
+            "Full options": "\n".join(f"{name}: {full}" for name, full in run["schemes"].items()),
+            "SHA-256 of the data as read": run["data"]["sha256"],
             "Versions": "; ".join(f"{name}: {value}" for name, value in run["versions"].items()),
         }
         return [(name, text) for name, text in facts.items() if text]
 
-    def write_report(self, folder: Path) -> None:
-        """report.html, with each table as CSV and LaTeX, and each figure as PDF."""
-        (folder / "tables").mkdir()
-        (folder / "figures").mkdir()
+    def _write_tables_for_papers(self, folder: Path) -> None:
+        folder.mkdir()
         tables = [table for tables in self.tables.values() for table in tables]
         for table, name in zip(tables, distinct(table.name for table in tables), strict=True):
-            frame = table.frame()
-            if self._warning:
+            frame, remark = table.frame(), ""
+            if self._warning and not name.startswith("paper-"):
                 frame.insert(frame.shape[1], "Data", "simulated", allow_duplicates=True)
-            files.write_csv(frame, folder / "tables" / f"{name}.csv")
-            (folder / "tables" / f"{name}.tex").write_text(table.to_latex(self._warning), "utf-8")
-        images: dict[bool, list[tuple[str, str]]] = {False: [], True: []}
-        with drawing.style():
-            pictures = list(figures.pictures(self.view))
-            for picture, name in zip(pictures, distinct(p.name for p in pictures), strict=True):
-                if self._warning:
-                    drawing.mark_simulated(picture.figure)
-                images[name.startswith("confusion")].append((picture.caption, picture.address()))
-                (folder / "figures" / f"{name}.pdf").write_bytes(picture.render("pdf"))
-        sections = {title: Section(title, tables) for title, tables in self.tables.items()}
-        sections["Activities"] = replace(sections["Activities"], images=images[True])
-        first, *rest = sections.values()
-        ordered = [first, Section("Figures", images=images[False]), *rest]
-        ordered.append(Section("How to repeat it", facts=self._facts()))
-        (folder / "report.html").write_text(self._page(ordered, whole=True), "utf-8")
+                remark = "The data is simulated."
+            files.write_csv(frame, folder / f"{name}.csv")
+            (folder / f"{name}.tex").write_text(latex.render(table, name, remark), "utf-8")
 
-    def save(self, folder: PathLike, inputs: Iterable[Path] = ()) -> None:
-        """Write everything. An earlier run's tables and figures go, if nobody has changed them."""
-        folder = Path(folder)
-        with _locked(folder):
-            earlier = _written(folder)
-            with files.staged(folder, inputs) as stage:
-                self.write_tables(stage)
-                self.write_report(stage)
-                made = [path for path in sorted(stage.rglob("*")) if path.is_file()]
-                digests = {path.relative_to(stage).as_posix(): files.digest(path) for path in made}
-                _check_ours(folder, earlier, digests)
-                text = json.dumps(self.run | {"files": digests}, indent=1)
-                (stage / "run.json").write_text(text + "\n")
-            for path in [*folder.glob("tables/*"), *folder.glob("figures/*")]:
-                name = path.relative_to(folder).as_posix()
-                if name in earlier and name not in digests and earlier[name] == files.digest(path):
-                    path.unlink()
+    def write_report(self, folder: Path) -> None:
+        """The page, the methods, the Experimenter's file, each table for papers, each figure."""
+        from wekahar.report import experimenter, gallery
 
-
-def _written(folder: Path) -> dict[str, str]:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return dict(json.loads((folder / "run.json").read_bytes())["files"])
-    return {}
-
-
-def _check_ours(folder: Path, earlier: dict[str, str], names: Iterable[str]) -> None:
-    """Only an earlier run's files are replaced, and its tables only if nobody has edited them."""
-    for name in [*names, *["run.json"] * (not earlier)]:
-        if (path := folder / name).is_file():
-            edited = "/" in name and earlier.get(name) != files.digest(path)
-            if edited or name not in earlier:
-                raise files.in_the_way(path)
-
-
-def _command(experiment: PathLike, settings: dict[str, Any]) -> str:
-    words = ["wekahar", "run", str(experiment)]
-    for key, value in settings.items():
-        option = "--" + key.replace("_", "-")
-        if isinstance(value, bool):
-            words += [option] if value else ["--no-augment"] * (key == "augment")
-        elif key == "classifier" and not isinstance(value, str):
-            words += [word for name in value for word in (option, name)]
-        elif isinstance(value, list | tuple) and key in Grid.model_fields:
-            return f"wekahar.run({str(experiment)!r}, **{settings!r})"  # No option takes a sweep.
-        elif isinstance(value, list | tuple):
-            words += [option, ",".join(map(str, value))]
-        else:
-            words += [option, str(value)]
-    return shlex.join(words)
-
-
-def _locked(folder: PathLike) -> FileLock:
-    """Two runs into one folder take turns."""
-    name = hashlib.sha256(bytes(Path(folder).resolve())).hexdigest()
-    return FileLock(files.cache_folder("locks") / name)
-
-
-def run(
-    experiment: PathLike,
-    data: PathLike | Data | None = None,
-    *,
-    out: PathLike | None = None,
-    arff_to: PathLike | None = None,
-    **settings: Any,
-) -> Study:
-    """Run a built-in experiment or a TOML file. `settings` are that file's keys, and override it.
-
-    Nothing is written unless `out` or `arff_to` names a folder.
-    """
-    in_memory = data if isinstance(data, Data) else None
-    settings = {"data": None if in_memory is not None else data, **settings}
-    settings = {key: value for key, value in settings.items() if value is not None}
-    design = load(experiment, settings)
-    for folder in filter(None, (out, arff_to)):
-        files.check_folder(folder)
-    if out:
-        with _locked(out):
-            _check_ours(Path(out), _written(Path(out)), [f"{name}.csv" for name in COLUMNS])
-    outcome = engine.execute(design, in_memory, for_arff=bool(arff_to))
-    study = Study(**vars(outcome.results))
-    study.run["command"] = _command(
-        experiment, settings if in_memory is None else {"data": "DATA"} | settings
-    )
-    if out:
-        study.save(out, outcome.inputs)
-    if arff_to:
-        engine.export_arff(outcome, arff_to)
-    return study
-
-
-def load_study(folder: PathLike) -> Study:
-    """Open the results that a run saved."""
-    return Study.load(folder)
+        self._write_tables_for_papers(folder / "tables")
+        images, left_out = gallery.write(self.view, folder / "figures")
+        sections = {title: Section(title, each, most_rows=0) for title, each in self.tables.items()}
+        ordered = [
+            replace(sections["Scores"], most_rows=30),
+            replace(sections["Selected features"], most_rows=12, images=images["features"]),
+            Section("Figures", images=images["others"], notes=left_out),
+            sections["Uncertainty"],
+            replace(sections["Activities"], images=images["confusions"]),
+            sections["The paper"],
+            Section("How to repeat it", facts=self._facts()),
+        ]
+        (folder / "report.html").write_text(self._page(ordered, images["main"], True), "utf-8")
+        text = "\n\n".join([methods.paragraph(self.view), *methods.citations(self.view)])
+        (folder / "methods.txt").write_text(printable(text) + "\n", "utf-8")
+        if len(self.folds):
+            (folder / "experimenter.arff").write_text(experimenter.render(self.view), "utf-8")

@@ -1,7 +1,6 @@
-"""A finished table, and its forms for the terminal and for LaTeX."""
+"""A finished table, and its form for the terminal."""
 
 import io
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -14,24 +13,7 @@ from rich.text import Text
 
 from wekahar.text import printable
 
-_LATEX = {
-    **{mark: f"\\{mark}" for mark in "&%$#_{}"},
-    **{mark: f"{{{mark}}}" for mark in "[]*"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "`": r"\textasciigrave{}",
-    "–": "--",
-}
-_LONG = 24  # characters, past which text wraps
-
-
-def latex(text: str) -> str:
-    unjoined = re.sub(r"-(?=-)", "-\0", printable(text))
-    return "".join(_LATEX.get(mark, mark) for mark in unjoined).replace("\0", "{}")
+LONG = 24  # characters, past which text wraps
 
 
 @dataclass(frozen=True)
@@ -45,6 +27,8 @@ class Table:
     stubs: int = 1
     note: str = ""
     terminal: bool = True  # whether `wekahar run` prints it
+    setting: str = ""  # what was scored, shown with the title
+    best: frozenset[tuple[int, int]] = frozenset()  # the row and column of each figure to mark
 
     def frame(self) -> pd.DataFrame:
         return pd.DataFrame(self.rows, columns=self.header, dtype=str)
@@ -67,7 +51,17 @@ class Table:
             for j in range(len(self.header))
         ]
         words = [max(map(cell_len, printable(name).split()), default=0) for name in self.header]
-        return [min(max(pair), _LONG) for pair in zip(cells, words, strict=True)]
+        return [min(max(pair), LONG) for pair in zip(cells, words, strict=True)]
+
+    def blocks(self, widths: list[int], room: int) -> list[list[int]]:
+        """The columns of figures, in runs that each fit in `room` beside the row names."""
+        blocks: list[list[int]] = [[]]
+        for column in range(self.stubs, len(self.header)):
+            taken = sum(widths[j] for j in [*range(self.stubs), *blocks[-1], column])
+            if blocks[-1] and taken > room:
+                blocks.append([])
+            blocks[-1].append(column)
+        return blocks
 
     def show(self, console: Console) -> None:
         """Print it. Columns that do not fit go in a further block, under the same row names."""
@@ -77,57 +71,32 @@ class Table:
             for j in range(len(widths))
         ]
         roomy = sum(natural) + 2 * len(natural) <= console.width
-        blocks: list[list[int]] = [[]]
-        for column in range(self.stubs, len(self.header)):
-            taken = sum(widths[j] + 1 for j in [*stubs, *blocks[-1], column]) - 1
-            if blocks[-1] and taken > console.width:
-                blocks.append([])
-            blocks[-1].append(column)
-        console.print(Text(f"\n{printable(self.title)}", "bold"))
-        for block in blocks:
+        heading = Text.assemble((f"\n{printable(self.title)}", "bold"))
+        if self.setting:
+            heading.append(f" ({printable(self.setting)})")
+        console.print(heading)
+        for block in self.blocks([width + 1 for width in widths], console.width + 1):
             columns = stubs + block
             table = RichTable(box=box.SIMPLE_HEAD, padding=(0, int(roomy), 0, 0), show_edge=False)
             for j in columns:
                 side = "left" if j < self.stubs else "right"
-                wide = roomy or j < self.stubs and natural[j] > _LONG
+                wide = roomy or j < self.stubs and natural[j] > LONG
                 table.add_column(
                     Text(printable(self.header[j])),
                     justify=side,  # type: ignore[arg-type]
                     overflow="fold",
                     width=None if wide else widths[j],
                 )
-            for row in self.shown():
-                table.add_row(*(Text(printable(row[j])) for j in columns))
+            for i, row in enumerate(self.shown()):
+                table.add_row(
+                    *(
+                        Text(printable(row[j]), "bold" if (i, j) in self.best else "")
+                        for j in columns
+                    )
+                )
             console.print(table)
         if self.note:
             console.print(Text(printable(self.note), "dim"))
-
-    def to_latex(self, remark: str = "") -> str:
-        """A table environment that needs only booktabs."""
-        longest = [max((len(row[j]) for row in self.rows), default=0) for j in range(self.stubs)]
-        stubs = "".join("p{4cm}" if size > _LONG + 8 else "l" for size in longest)
-        crowded = sum(self._widths()) + 2 * len(self.header) > 90 or len(self.rows) > 36
-        head = [
-            r"\shortstack[r]{" + r"\\".join(map(latex, name.split())) + "}"
-            if j >= self.stubs
-            else latex(name)
-            for j, name in enumerate(self.header)
-        ]
-        caption = " ".join(filter(None, (f"{self.title}.", self.note, remark)))
-        lines = [
-            r"\begin{table}[htbp]",
-            r"\centering" + (r"\scriptsize\setlength{\tabcolsep}{3pt}" if crowded else r"\small"),
-            rf"\caption{{{latex(caption)}}}",
-            rf"\begin{{tabular}}{{{stubs}{'r' * (len(self.header) - self.stubs)}}}",
-            r"\toprule",
-            " & ".join(head) + r" \\",
-            r"\midrule",
-            *(" & ".join(map(latex, row)) + r" \\" for row in self.shown()),
-            r"\bottomrule",
-            r"\end{tabular}",
-            r"\end{table}",
-        ]
-        return "\n".join(lines) + "\n"
 
 
 def number(value: float, digits: int = 3) -> str:

@@ -10,46 +10,11 @@ import pandas as pd
 from wekahar.evaluation import statistics
 from wekahar.header import Floats
 from wekahar.learning import metrics
-from wekahar.studies.tidy import GRID, SCORES, Results
+from wekahar.report.results import COLUMNS, SCORES, Results
+from wekahar.report.words import describe, joined, setting
 from wekahar.text import natural
 
 PROTOCOLS = ("held-out", "published")
-TITLES = {
-    "accuracy": "Accuracy",
-    "balanced_accuracy": "Balanced accuracy",
-    "macro_f1": "Macro F1",
-    "macro_precision": "Macro precision",
-    "scenario_accuracy": "Accuracy on the scenario's own windows",
-    "first_features": "Features used",
-    "rate": "Rate (Hz)",
-    "smote": "SMOTE",
-    "cv": "Split",
-}
-_FORMS = {"rate": "{} Hz", "first_features": "{} features"}
-_BARE = ("classifier", "selector", "scenario", "features", "window", "axes", "cv")
-
-
-def title(key: str) -> str:
-    return TITLES.get(key, key.replace("_", " ").capitalize())
-
-
-def short(key: str, value: str) -> str:
-    """A setting's value, as a table or a figure shows it."""
-    if key == "classifier":
-        return value.replace("MultilayerPerceptron", "MLP").replace(" random_state=0", "")
-    return value or {"first_features": "all", "overlap": "0", "trim": "0"}.get(key, "")
-
-
-def describe(cell: Any, keys: list[str]) -> str:
-    """A cell in a few words: `SMO, cfs`."""
-    words = [
-        _FORMS.get(key, "{}" if key in _BARE else f"{title(key)} {{}}").format(
-            short(key, cell[key])
-        )
-        for key in sorted(keys or ["classifier"], key=lambda key: key != "classifier")
-        if (key, cell[key]) != ("selector", "none") or len(keys) == 1
-    ]
-    return ", ".join(words)
 
 
 @dataclass
@@ -68,6 +33,9 @@ class Group:
         cells = self.scored(protocol)
         return cells.loc[cells[self.view.metric].idxmax()] if len(cells) else None
 
+    def named(self, text: str) -> str:
+        return f"{self.name}: {text}" if self.name else text
+
     def twin(self, cell: Any) -> Any:
         """The same cell under the published protocol."""
         cells = self.scored("published")
@@ -82,19 +50,13 @@ class Group:
         counts = self.view.counts[self.view.counts["cell"].isin(ids)]
         subjects = sorted(counts["subject"].unique(), key=natural)
         labels = pd.Index(pd.concat([counts["activity"], counts["predicted"]]).unique())
-        cell, who = (
-            ids.get_indexer(counts["cell"]),
-            pd.Index(subjects).get_indexer(counts["subject"]),
-        )
+        cell = ids.get_indexer(counts["cell"])
+        who = pd.Index(subjects).get_indexer(counts["subject"])
         true, said = (labels.get_indexer(counts[name]) for name in ("activity", "predicted"))
-        tallies, size = (
-            np.zeros((len(ids), len(subjects), 3, len(labels))),
-            counts["windows"].to_numpy(),
-        )
-        for row, (label, weight) in enumerate(
-            [(true, size * (true == said)), (true, size), (said, size)]
-        ):
-            np.add.at(tallies, (cell, who, row, label), weight)
+        tallies, size = np.zeros((len(ids), len(subjects), 3, len(labels))), counts["windows"]
+        right = size.where(true == said, 0)
+        for row, (label, weight) in enumerate([(true, right), (true, size), (said, size)]):
+            np.add.at(tallies, (cell, who, row, label), weight.to_numpy())
         return subjects, tallies
 
     @cached_property
@@ -139,58 +101,61 @@ class View:
     def __init__(self, results: Results) -> None:
         self.results, self.run = results, results.run
         self.metric: str = results.run["metric"]
+        self.grid: list[str] = results.run["grid"]
         rows = results.results.set_index("cell", drop=False)
-        alike = rows.groupby([*(key for key in GRID if key != "seed"), "status"], sort=False)
+        alike = rows.groupby([*(key for key in self.grid if key != "seed"), "status"], sort=False)
         first = alike["cell"].transform("first")
         means = alike[list(SCORES)].transform("mean")
         cells = rows.assign(**means, seeds=alike["cell"].transform("size"))
         self.cells = cells[first == rows["cell"]]
         self.counts, self.classes = (
-            table.assign(cell=table["cell"].map(first))
-            for table in (results.counts, results.classes)
+            table[list(COLUMNS[name])].assign(cell=table["cell"].map(first))
+            for name, table in (("counts", results.counts), ("classes", results.classes))
         )
         self.parts = dict(list(self.cells.groupby("part", sort=False)))
-        self.groups = [
-            Group(
-                ": ".join(
-                    filter(
-                        None,
-                        (
-                            part * (len(self.parts) > 1),
-                            scenario,
-                            rest * ("rest" in self.keys(cells)),
-                        ),
-                    )
-                ),
-                [key for key in self.keys(cells) if key not in ("scenario", "rest")],
-                own,
-                self,
-            )
-            for part, cells in self.parts.items()
-            for (scenario, rest), own in cells.groupby(["scenario", "rest"], sort=False)
-        ]
+        self.groups = [group for part in self.parts for group in self._groups(part)]
+        self.setting = setting(self.cells)
 
-    @staticmethod
-    def keys(cells: pd.DataFrame) -> list[str]:
+    def _groups(self, part: str) -> list[Group]:
+        keys, groups = self.keys(self.parts[part]), []
+        for (scenario, rest), cells in self.parts[part].groupby(["scenario", "rest"], sort=False):
+            names = [part if len(self.parts) > 1 else "", scenario, rest if "rest" in keys else ""]
+            own = [key for key in keys if key not in ("scenario", "rest")]
+            groups.append(Group(": ".join(filter(None, names)), own, cells, self))
+        return groups
+
+    def keys(self, cells: pd.DataFrame) -> list[str]:
         """The settings that vary among cells of one protocol."""
-        grid = cells[list(GRID)].copy()
+        grid = cells[self.grid].copy()
         skipped = cells["status"] == "skipped"  # These lack the defaults that a table fills in.
         grid[skipped] = grid[skipped].mask(grid[skipped] == "")
         grid["folds"] = grid["folds"].where(grid["cv"].isin(["subjects", "windows"]))
         varied = grid.groupby("protocol").nunique().max()
         return [key for key in varied.index if varied[key] > 1 and key not in ("part", "seed")]
 
+    @cached_property
+    def words(self) -> dict[str, str]:
+        """What to call each protocol. "Published" would read as the paper's own figures."""
+        splits = set(self.cells.loc[self.cells["protocol"] == "published", "cv"])
+        published = "by window" if splits == {"windows"} else "paper's method"
+        return {"held-out": "held-out", "published": published}
+
+    @cached_property
+    def comparable(self) -> bool:
+        """Whether the paper's figures come from this run's data and settings."""
+        return bool((self.results.paper["comparable"] == "yes").all())
+
     def paper(self, cell: Any, metric: str, activity: str = "") -> float:
-        """The paper's figure for a cell, or NaN. A blank setting in the paper's row fits any."""
+        """The paper's figure to set beside a cell, or NaN. A blank setting in its row fits any."""
         for row in self._paper_rows.get((metric, activity.casefold()), ()):
-            if all(row[key] in ("", cell[key]) for key in GRID):
+            if all(row[key] in ("", cell[key]) for key in self.grid):
                 return float(row["value"])
         return np.nan
 
     @cached_property
     def _paper_rows(self) -> dict[tuple[str, str], list[Any]]:
         rows: dict[tuple[str, str], list[Any]] = {}
-        for row in self.results.paper.to_dict("records"):
+        for row in self.results.paper.to_dict("records") if self.comparable else ():
             rows.setdefault((row["metric"], row["activity"].casefold()), []).append(row)
         return rows
 
@@ -199,28 +164,33 @@ class View:
         paper = self.results.paper
         if paper.empty:
             return ""
-        verdict = "comparable" if (paper["comparable"] == "yes").all() else "not comparable"
-        return f"The paper's figures are from {paper['data'].iloc[0]}, and {verdict} with this run."
+        source = joined(paper["data"])
+        if self.comparable:
+            return f"The paper's figures are from {source}, as this run is."
+        ours = "simulated data" if self.run["data"]["simulated"] else "other data or settings"
+        return f"The paper's own figures differ: they are from {source}, and ours from {ours}."
 
     def per_activity(self, cell: Any) -> pd.DataFrame:
         rows = self.classes[self.classes["cell"] == cell.name].drop(columns="cell")
         return rows.groupby("activity", sort=False).mean()
 
     def confusion(self, cell: Any) -> pd.DataFrame:
-        labels, counts = (
-            self.per_activity(cell).index,
-            self.counts[self.counts["cell"] == cell.name],
-        )
+        labels = self.per_activity(cell).index
+        counts = self.counts[self.counts["cell"] == cell.name]
         matrix = counts.groupby(["activity", "predicted"])["windows"].sum().unstack(fill_value=0)
         return matrix.reindex(index=labels, columns=labels, fill_value=0)
 
+    @cached_property
     def choices(self) -> pd.DataFrame:
         """For each feature and each table and selector: folds that chose it, of how many."""
-        keys = [key for key in self.keys(self.cells) if key != "classifier"]
-        keys = ["part"] * (len(self.parts) > 1) + keys or ["selector"]
-        first = self.cells[self.cells["cell"].isin(self.results.selections["cell"])]
-        first = first.drop_duplicates([*keys, "protocol"])
-        named = first.assign(column=[describe(cell, keys) for _, cell in first.iterrows()])
-        rows = self.results.selections.merge(named.reset_index(drop=True), on="cell")
+        selections = self.results.selections[list(COLUMNS["selections"])]
+        keys = [key for key in self.keys(self.cells) if key not in ("classifier", "tune")]
+        if len(self.parts) > 1:
+            keys.insert(0, "part")
+        first = self.cells[self.cells["cell"].isin(selections["cell"])]
+        first = first.drop_duplicates([*keys, "protocol"]).reset_index(drop=True)
+        names = [describe(cell, keys or ["selector"]) for cell in first.to_dict("records")]
+        named = first[["cell", "protocol", "scenario", "selector"]].assign(column=names)
         by = ["protocol", "column", "scenario", "selector", "number", "feature"]
-        return rows.groupby(by, sort=False)["chosen"].agg(chosen="sum", folds="size").reset_index()
+        rows = selections.merge(named, on="cell").groupby(by, sort=False)["chosen"]
+        return rows.agg(chosen="sum", folds="size").reset_index()

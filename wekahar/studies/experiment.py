@@ -1,235 +1,102 @@
-"""Experiment files: their keys, and the grid of cells that they describe."""
+"""An experiment: its file with the overrides folded in, and the grid of cells that it describes."""
 
 import itertools
 import math
+import os
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
-
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from typing import Any, get_args
 
 from wekahar import limits
 from wekahar.errors import OptionError, unknown
+from wekahar.features import sets
 from wekahar.options import PathLike
 from wekahar.sources import file_source
+from wekahar.studies import keys, safety
+from wekahar.studies.keys import CELL_KEYS, OPTIONS, PROTOCOLS, Settings, dashed, layers
 
 BUILT_IN = Path(str(resources.files("wekahar.experiments")))
-Value = TypeVar("Value")
-Some = Annotated[
-    list[Value],
-    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
-    Field(min_length=1),
-]
-Names = Annotated[
-    str | list[str | int] | None,
-    BeforeValidator(lambda value: str(value) if isinstance(value, int) else value),
-]
-# As text, 4.0 is refused with the advice to write 4s. As a number it would pass for 4 samples.
-Length = Annotated[
-    int | str, BeforeValidator(lambda value: str(value) if isinstance(value, float) else value)
-]
-Protocol = Literal["held-out", "published"]
-
-
-class Grid(BaseModel):
-    """The keys that may hold a list. Every combination is a cell."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    features: Some[str] | None = None
-    first_features: Some[Annotated[int, Field(gt=0)]] | None = None
-    window: Some[Length] | None = None
-    overlap: Some[float] | None = None
-    trim: Some[Length] | None = None
-    rate: Some[float | Literal["own"]] | None = None
-    axes: Some[str] | None = None
-    borders: Some[Literal["respect", "ignore"]] | None = None
-    clean: Some[bool] | None = None
-    scenario: Some[str] | None = None
-    rest: Some[Literal["negative", "drop", "binary"]] | None = None
-    augment: Some[bool] | None = None
-    smote: Some[bool] | None = None
-    select: Some[str] | None = None
-    standardise: Some[bool] | None = None
-    classifier: Some[str] | None = None
-    cv: Some[Literal["subjects", "loso", "split", "windows"]] | None = None
-    folds: Some[int] | None = None
-    fit_on: Some[Literal["fold", "table"]] | None = None
-    seed: Some[int] | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _spelling(cls, given: Any) -> Any:
-        """Keys may be written as the options are, with hyphens."""
-        if not isinstance(given, dict):
-            return given
-        keys = ["select" if key == "selector" else key.replace("-", "_") for key in given]
-        return dict(zip(keys, given.values(), strict=True))
-
-    def grid(self) -> dict[str, list[Any]]:
-        return self.model_dump(include=set(Grid.model_fields), exclude_none=True)
-
-
-class Part(Grid):
-    """A grid, with what differs under each protocol."""
-
-    name: str = ""
-    held_out: Grid = Grid()
-    published: Grid = Grid()
-
-
-class Experiment(Part):
-    title: str = ""
-    paper: str = ""
-    paper_figures: str | None = None
-    metric: Literal["accuracy", "balanced_accuracy", "macro_f1"] = "accuracy"
-    protocol: Some[Protocol] = ["held-out", "published"]
-    part: list[Part] = []
-    arff: bool = False
-    scenarios: str | dict[str, list[str | int]] | None = None
-    test_subjects: Names = None
-
-    data: str = "demo"
-    pattern: str | None = None
-    label: str | None = None
-    subject: str | None = None
-    columns: str | dict[str, str] | None = None
-    intervals: str | None = None
-    units: str | None = None
-    time_unit: str | None = None
-    source_rate: float | None = None
-    date_order: str | None = None
-    ignore: Names = None
-    only_activities: Names = None
-    only_subjects: Names = None
-
-    jobs: int | None = None
-    fast: bool = False
-    scheduler: str | None = None
-    no_cache: bool = False
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One evaluation. None stands for the default."""
-
-    part: str = ""
-    features: str | None = None
-    first_features: int | None = None
-    window: int | str | None = None
-    overlap: float | None = None
-    trim: int | str | None = None
-    rate: float | str | None = None
-    axes: str | None = None
-    borders: str = "respect"
-    clean: bool = False
-    scenario: str | None = None
-    rest: str = "negative"
-    augment: bool | None = None
-    smote: bool = False
-    select: str = "none"
-    standardise: bool = False
-    classifier: str = "default"
-    protocol: str = "held-out"
-    cv: str = "subjects"
-    folds: int | None = None
-    fit_on: str = "fold"
-    seed: int = 1
+PATHS = ("data", *(key for key, each in OPTIONS.items() if os.PathLike[str] in get_args(each.kind)))
+_LEAKS = {"cv": "windows", "fit_on": "table", "borders": "ignore"}
 
 
 def built_in() -> list[str]:
     return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
 
 
-def _validated(content: Mapping[str, Any], where: str) -> Experiment:
-    try:
-        return Experiment.model_validate(dict(content))
-    except ValidationError as error:
-        problem = error.errors()[0]
-    path = [str(step) for step in problem["loc"]]
-    if problem["type"] == "extra_forbidden":
-        model = Experiment if len(path) == 1 else Part if path[-2].isdigit() else Grid
-        keys = [key.replace("_", "-") for key in model.model_fields]
-        raise unknown(f"key in {where}:", path[-1].replace("_", "-"), keys)
-    key = ".".join(step for step in path if step in Experiment.model_fields).replace("_", "-")
-    raise OptionError(f"in {where}, {key} is {problem['input']!r}. {problem['msg']}.")
-
-
 @dataclass(frozen=True)
-class Design:
-    """An experiment file, with the settings that were given over it."""
+class Experiment:
+    """`settings` are the file's, with `overrides` in their place."""
 
     path: Path
-    settings: Experiment
-    overrides: Experiment
+    settings: Settings
+    overrides: Settings
+
+    def __getitem__(self, key: str) -> Any:
+        """A key that has one value for the whole run."""
+        return self.settings.get(key, OPTIONS[key].default)
 
     @property
     def name(self) -> str:
-        return self.path.stem
+        """A name that is safe in a path: the stem of `...toml` would lead out of a folder."""
+        return self.path.stem.strip(". ") or "experiment"
 
-    def cells(self, scenarios: int = 1) -> list[Cell]:
-        """Each cell once. Toward the limit, `scenario = "each"` counts `scenarios` times."""
+    @property
+    def built_in(self) -> bool:
+        return self.path.parent == BUILT_IN
+
+    @property
+    def named_files(self) -> list[Path]:
+        """The files, other than the data, that its keys name."""
+        named = [self.settings.get(key) for key in PATHS if key != "data"]
+        return [Path(each) for each in named if isinstance(each, str) and os.path.isfile(each)]
+
+    def values(self, key: str) -> list[Any]:
+        """Each value that a grid key has in some cell."""
+        return list(dict.fromkeys(v for grid in self._grids() for v in grid.get(key, [None])))
+
+    def cells(self, each: Mapping[str, list[str]] | None = None) -> list[Settings]:
+        """The keys that each cell sets. `each` says what a key's value "each" stands for."""
         grids = list(self._grids())
-        size = sum(
-            math.prod(map(len, grid.values()))
-            * (scenarios if "each" in grid.get("scenario", ()) else 1)
-            for grid in grids
-        )
+        for grid, (key, names) in itertools.product(grids, (each or {}).items()):
+            if key in grid:
+                grid[key] = [n for v in grid[key] for n in (names if v == "each" else [v])]
+        size = sum(math.prod(map(len, grid.values())) for grid in grids)
         if size > limits.GRID_CELLS:
             raise OptionError(
                 f"the grid has {size:,} cells, over the limit of {limits.GRID_CELLS:,}. "
                 "Shorten its lists, or split it into several experiments."
             )
-        rows = (
-            dict(zip(g, values, strict=True))
-            for g in grids
-            for values in itertools.product(*g.values())
-        )
-        cells = list(dict.fromkeys(map(_cell, rows)))
-        if (self.settings.scenarios or self.overrides.rest) and not any(c.scenario for c in cells):
-            raise OptionError("scenarios and rest need a scenario. Add --scenario each.")
-        if self.settings.test_subjects and not any(c.cv in ("subjects", "split") for c in cells):
-            raise OptionError("test-subjects needs cv to be subjects or split.")
-        return cells
+        return [
+            dict(zip(grid, values, strict=True))
+            for grid in grids
+            for values in itertools.product(*grid.values())
+        ]
 
     def _grids(self) -> Iterator[dict[str, list[Any]]]:
-        top, given = self.settings, self.overrides.grid()
-        for number, part in enumerate(top.part or [Part()], 1):
-            for protocol in top.protocol:
+        top, parts = self.settings, self.settings.get("part") or [{}]
+        for number, part in enumerate(parts, 1):
+            name = part.get("name") or (f"Part {number}" if len(parts) > 1 else "")
+            for protocol in top["protocol"]:
                 side = protocol.replace("-", "_")
-                grid: dict[str, list[Any]] = {}
-                for layer in (top, getattr(top, side), part, getattr(part, side)):
-                    grid |= layer.grid()
-                # A split asked for on the command line leaves the paper's own as it was.
-                papers = protocol == "published" and len(top.protocol) > 1
-                grid |= {k: v for k, v in given.items() if not (papers and k in ("cv", "folds"))}
-                if protocol == "published":
-                    grid.setdefault("cv", ["windows"])
-                name = part.name or (f"Part {number}" if len(top.part) > 1 else "")
-                grid |= {"part": [name], "protocol": [protocol]}
-                yield {field.name: grid[field.name] for field in fields(Cell) if field.name in grid}
+                found = {"cv": ["windows"]} if protocol == "published" else {}
+                for layer in (top, top.get(side, {}), part, part.get(side, {})):
+                    found |= layer
+                grid = {k: found[k] if OPTIONS[k].grid else [found[k]] for k in ORDER if k in found}
+                yield {"part": [name], "protocol": [protocol], **grid}
 
 
-def _cell(values: dict[str, Any]) -> Cell:
-    if values["protocol"] == "published" and values["cv"] == "windows":
-        values.setdefault("fit_on", "table")
-    for key, leak in (("cv", "windows"), ("fit_on", "table"), ("borders", "ignore")):
-        if values["protocol"] == "held-out" and values.get(key) == leak:
-            raise OptionError(
-                f'{key.replace("_", "-")} = "{leak}" belongs to the published protocol alone. '
-                "Put it under [published], or pass --protocol published."
-            )
-    if values.get("borders") == "ignore":  # Such windows are neither resampled nor trimmed.
-        values |= {"rate": None, "trim": None}
-    if values.get("fit_on") == "table":  # Copies could not follow rows that SMOTE made.
-        values["augment"] = False
-    return Cell(**values)
+# The grid's keys, from the slowest to change to the fastest. Any others come before the classifier.
+_FIRST = ("sensors", "features", "first_features", "window", "overlap", "trim", "rate", "axes")
+_THEN = ("borders", "clean", "scenario", "rest", "augment", "smote", "select", "standardise")
+_LAST = ("classifier", "cv", "folds", "fit_on", "seed")
+ORDER = (*_FIRST, *_THEN, *(k for k in CELL_KEYS if k not in (*_FIRST, *_THEN, *_LAST)), *_LAST)
 
 
-def load(experiment: PathLike, overrides: Mapping[str, Any]) -> Design:
+def load(experiment: PathLike, overrides: Mapping[str, Any]) -> Experiment:
     """A built-in experiment by name, or a TOML file. Paths in a file are relative to it."""
     path = BUILT_IN / f"{experiment}.toml" if experiment in built_in() else Path(experiment)
     if not path.is_file():
@@ -238,12 +105,71 @@ def load(experiment: PathLike, overrides: Mapping[str, Any]) -> Design:
         content = tomllib.loads(file_source(path).read())
     except tomllib.TOMLDecodeError as error:
         raise OptionError(f"{path} is not valid TOML: {error}.") from None
-    settings = _validated(content, path.name)
-    for key in ("data", "intervals", "scenarios", "paper_figures"):
-        value = getattr(settings, key)
-        if isinstance(value, str) and path.parent != BUILT_IN and (path.parent / value).exists():
-            setattr(settings, key, str(path.parent / value))
-    plain = {k: str(v) if isinstance(v, Path) else v for k, v in overrides.items() if v is not None}
-    given = _validated(plain, "the options")
-    update = {key: getattr(given, key) for key in given.model_fields_set - set(Grid.model_fields)}
-    return Design(path, settings.model_copy(update=update), given)
+    safety.check_keys(content, path.name)
+    own, given = keys.checked(content, path.name), keys.checked(overrides, "the options")
+    if path.parent != BUILT_IN:
+        _locate(own, path.parent, bool(given.get("trust")))
+    found = Experiment(path, _overridden(own, given), given)
+    _check(found)
+    if not found.built_in and not found["trust"]:
+        safety.check_cells(found.cells(), given, path.name)
+    return found
+
+
+def _locate(settings: Settings, folder: Path, trust: bool) -> None:
+    """Make the paths in a file's settings start from its folder."""
+    for key in PATHS:
+        if isinstance(value := settings.get(key), str):
+            if not trust:
+                safety.check_paths(key, value)
+            if os.path.exists(folder / value):
+                settings[key] = str(folder / value)
+    for layer in layers(settings):
+        if "features" in layer:
+            if not trust:
+                safety.check_paths("features", layer["features"])
+            layer["features"] = [with_code_in(folder, each) for each in layer["features"]]
+
+
+def with_code_in(folder: Path, features: Any) -> Any:
+    """A value of `features`, in which each FILE.py:NAME starts from the folder."""
+    if not sets.is_code(features):
+        return features
+    return tuple(
+        str(folder / os.path.expanduser(part)) if sets.is_code_part(part) else part
+        for part in map(str, sets.parts(features))
+    )
+
+
+def _overridden(own: Settings, given: Settings) -> Settings:
+    """The settings that a file would hold if the overrides were written into it."""
+    top = own | {key: value for key, value in given.items() if key not in CELL_KEYS}
+    if "protocol" not in top:
+        asked = any("published" in layer for layer in layers(top))
+        top["protocol"] = list(PROTOCOLS) if asked else ["held-out"]
+    top["protocol"] = list(dict.fromkeys(top["protocol"]))
+    for key in (key for key in CELL_KEYS if key in given):
+        if key in ("cv", "folds") and len(top["protocol"]) > 1:  # The paper keeps its own split.
+            for layer in top.get("part") or [top]:
+                layer.setdefault("held_out", {})[key] = given[key]
+        else:
+            for layer in layers(top):
+                layer.pop(key, None)
+            top[key] = given[key]
+    return top
+
+
+def _check(experiment: Experiment) -> None:
+    cells = experiment.cells()
+    for cell, (key, leak) in itertools.product(cells, _LEAKS.items()):
+        if cell["protocol"] == "held-out" and cell.get(key) == leak:
+            raise OptionError(
+                f'{dashed(key)} = "{leak}" belongs to the published protocol alone. '
+                "Put it under [published], or pass --protocol published."
+            )
+    grouped = experiment["scenarios"] or "rest" in experiment.overrides
+    if grouped and not any(cell.get("scenario") for cell in cells):
+        raise OptionError("scenarios and rest need a scenario. Add --scenario each.")
+    by_subject = {None, "subjects", "split"} & {cell.get("cv") for cell in cells}
+    if experiment["test_subjects"] and not by_subject:
+        raise OptionError("test-subjects needs cv to be subjects or split.")

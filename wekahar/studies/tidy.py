@@ -1,194 +1,137 @@
-"""Finished folds to tidy tables, and those tables on disk."""
+"""Finished cells to tidy tables."""
 
-import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
-from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from wekahar import files
-from wekahar.errors import DataError, WekaError
+from wekahar.errors import WekaError
 from wekahar.evaluation.result import predictions
-from wekahar.features.extract import DEFAULT_FEATURES, DEFAULT_WINDOW
+from wekahar.header import Floats
 from wekahar.learning import metrics
-from wekahar.options import PathLike
-from wekahar.sources import reading
-from wekahar.studies.cells import Planned
-from wekahar.studies.experiment import Cell
+from wekahar.report.results import COLUMNS
+from wekahar.studies.builder import Cell
+from wekahar.studies.experiment import ORDER
+from wekahar.studies.keys import OPTIONS
 
-FORMAT = 1
-GRID = tuple("selector" if field.name == "select" else field.name for field in fields(Cell))
-SCORES = (*metrics.METRICS, "macro_precision", "majority_baseline", "scenario_accuracy")
-COLUMNS = {
-    "results": (
-        "cell",
-        *GRID,
-        *SCORES,
-        "windows",
-        "lost_classes",
-        "fast",
-        "status",
-        "reason",
-        "data",
-    ),
-    "predictions": (
-        *("cell", "fold", "subject", "recording", "start", "end"),
-        *("activity", "predicted", "confidence"),
-    ),
-    "counts": ("cell", "subject", "activity", "predicted", "windows"),
-    "classes": ("cell", "activity", "precision", "recall", "f1", "windows"),
-    "selections": ("cell", "fold", "number", "feature", "chosen"),
-    "curves": ("cell", "fold", "epoch", "loss"),
-    "paper": ("table", "data", "comparable", *GRID, "activity", "metric", "value"),
-}
-_WHOLE = ("cell", "fold", "number", "chosen", "epoch", "windows")
-_NUMERIC = (
-    *_WHOLE,
-    *SCORES,
-    "start",
-    "end",
-    "confidence",
-    "precision",
-    "recall",
-    "f1",
-    "loss",
-    "value",
-)
+# The column of each key. Stored results call `select` the selector.
+_AFTER = ORDER.index("classifier") + 1
+_COLUMN = {key: key for key in ("part", *ORDER[:_AFTER], "protocol", *ORDER[_AFTER:])}
+_COLUMN["select"] = "selector"
+GRID = list(_COLUMN.values())
 
 
-@dataclass(repr=False)
-class Results:
-    """All that a run found. Every table but `paper` refers to `results` by `cell`."""
-
-    run: dict[str, Any]  # what run.json holds
-    results: pd.DataFrame
-    predictions: pd.DataFrame  # of the held-out cells
-    counts: pd.DataFrame
-    classes: pd.DataFrame
-    selections: pd.DataFrame
-    curves: pd.DataFrame
-    paper: pd.DataFrame
-
-    @property
-    def failed(self) -> pd.DataFrame:
-        return self.results[self.results["status"] == "failed"]
-
-    def write_tables(self, folder: Path) -> None:
-        for name in COLUMNS:
-            frame = getattr(self, name)
-            if self.run["data"]["simulated"] and "data" not in frame:
-                frame = frame.assign(data=pd.Categorical(["simulated"])[np.zeros(len(frame), int)])
-            files.write_csv(frame, folder / f"{name}.csv")
-
-    @classmethod
-    def load(cls, folder: PathLike) -> Self:
-        tables = {}
-        try:
-            with reading(Path(folder, "run.json")):
-                run = json.loads(Path(folder, "run.json").read_bytes())
-            if run["format"] > FORMAT:
-                raise DataError(f"{folder} was written by a newer wekahar. Upgrade to open it.")
-            for name, columns in COLUMNS.items():
-                with reading(Path(folder, f"{name}.csv")):
-                    frame = files.read_csv(Path(folder, f"{name}.csv"), _NUMERIC)[list(columns)]
-                tables[name] = frame.astype({key: int for key in _WHOLE if key in frame})
-        except (KeyError, TypeError, ValueError) as error:
-            if isinstance(error, DataError):
-                raise
-            raise DataError(f"{folder} is not a whole set of results: {error!r}.") from None
-        return cls(run, **tables)
-
-
-def _text(value: object) -> str:
+def _text(value: Any, separator: str) -> str:
+    if value is None:
+        return ""
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return "" if value is None else f"{value:g}" if isinstance(value, float) else str(value)
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, tuple):
+        return separator.join(_text(each, separator) for each in value)
+    return str(getattr(value, "__name__", value))
 
 
-def grid_values(planned: Planned) -> dict[str, str]:
-    """A cell's settings as text, with the defaults filled in."""
-    values = dict(zip(GRID, asdict(planned.cell).values(), strict=True))
-    recipe = planned.table.recipe if planned.table else None
-    if recipe:
-        defaults = {"features": DEFAULT_FEATURES, "window": DEFAULT_WINDOW, "axes": "xyz"}
-        if planned.table and planned.table.origin.dataset == "uci-har":
-            defaults["window"] = str(recipe.cut.length)
-        values |= {key: default for key, default in defaults.items() if values[key] is None}
-        values["rate"] = recipe.cut.rate
-    values["folds"] = len(planned.folds) or values["folds"]
-    values["rest"] = values["scenario"] and values["rest"]
-    return {key: _text(value) for key, value in values.items()}
+def grid_values(cell: Cell) -> dict[str, str]:
+    """A cell's settings as text."""
+    return {
+        column: _text(
+            cell.settings[key], "; " if key in OPTIONS and OPTIONS[key].repeatable else ","
+        )
+        for key, column in _COLUMN.items()
+    }
 
 
-def _scored(planned: Planned) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-    """A cell's scores, and its rows of the other tables."""
-    cell, frame = planned.cell, predictions(planned.folds)
-    labels = frame["activity"].cat.categories
+def _tally(frame: pd.DataFrame) -> Floats:
     true, predicted = (frame[name].cat.codes.to_numpy() for name in ("activity", "predicted"))
-    tally = metrics.tally(metrics.confusion(true, predicted, len(labels)))
+    return metrics.tally(metrics.confusion(true, predicted, len(frame["activity"].cat.categories)))
+
+
+def _scores(cell: Cell, frame: pd.DataFrame) -> dict[str, Any]:
+    tally = _tally(frame)
     scores = {name: float(value) for name, value in metrics.scores(tally).items()}
-    if cell.scenario is not None:
-        own = tally if cell.rest == "drop" else tally[:, :-1]
-        scores["scenario_accuracy"] = own[0].sum() / own[1].sum() if own[1].any() else np.nan
+    if cell.settings["scenario"] is not None:
+        right, true, _ = tally if cell.settings["rest"] == "drop" else tally[:, :-1]
+        scores["scenario_accuracy"] = right.sum() / true.sum() if true.any() else np.nan
+    return scores | {"windows": len(frame)}
+
+
+def _folds(cell: Cell, frame: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for (number, tested), fold in zip(frame.groupby("fold"), cell.folds, strict=True):
+        sizes = {"windows": len(tested), "trained": len(fold.table) - len(tested)}
+        rows.append({"fold": number, "tuned": ""} | sizes | metrics.scores(_tally(tested)))
+    return pd.DataFrame(rows).astype(dict.fromkeys(metrics.METRICS, float))
+
+
+def _selections(cell: Cell) -> pd.DataFrame:
+    """Fold 0 is a choice made once, on the whole table. PCA's choice is of axes."""
+    folds = dict(enumerate(cell.folds, 1))
+    if cell.settings["fit_on"] == "table":
+        folds = {0: cell.folds[0]}
+    rows = []
+    for number, fold in folds.items():
+        if cell.settings["select"] != "none":
+            chosen, names = set(fold.columns), fold.table.features
+            rows += [(number, j + 1, name, int(j in chosen)) for j, name in enumerate(names)]
+        elif cell.settings["axes"] == "pca" and (recipe := fold.table.recipe):
+            rows += [(number, j + 1, a, int(a in recipe.axes)) for j, a in enumerate("xyz")]
+    return pd.DataFrame(rows, columns=COLUMNS["selections"][1:])
+
+
+def _curves(cell: Cell) -> pd.DataFrame:
+    rows = [
+        (number, epoch, loss)
+        for number, fold in enumerate(cell.folds, 1)
+        for epoch, loss in enumerate(fold.fitted.result["losses"], 1)
+    ]
+    return pd.DataFrame(rows, columns=COLUMNS["curves"][1:])
+
+
+def _details(cell: Cell, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A cell's rows of the tables other than results."""
+    tally = _tally(frame)
     counts = frame.groupby(["subject", "activity", "predicted"], observed=True, sort=False).size()
     classes = metrics.per_class(tally) | {"windows": tally[1].astype(int)}
     tables = {
-        "counts": counts.reset_index(name="windows"),
-        "classes": pd.DataFrame({"activity": labels} | classes),
-        "selections": pd.DataFrame(_selections(planned), columns=COLUMNS["selections"][1:]),
-        "curves": pd.DataFrame(
-            [
-                (number, epoch, loss)
-                for number, fold in enumerate(planned.folds, 1)
-                for epoch, loss in enumerate(fold.fitted.result["losses"], 1)
-            ],
-            columns=COLUMNS["curves"][1:],
-        ),
+        "counts": counts.reset_index(name="windows").astype({"activity": str, "predicted": str}),
+        "classes": pd.DataFrame({"activity": frame["activity"].cat.categories} | classes),
+        "folds": _folds(cell, frame),
+        "selections": _selections(cell),
+        "curves": _curves(cell),
     }
-    if cell.protocol == "held-out":
+    if cell.settings["protocol"] == "held-out":
         tables["predictions"] = frame
-    return scores | {"windows": len(frame)}, tables
+    return tables
 
 
-def _selections(planned: Planned) -> list[tuple[int, int, str, int]]:
-    """Fold 0 is a choice made once, on the whole table. PCA's choice is of axes."""
-    whole, rows = planned.cell.fit_on == "table", []
-    for number, fold in enumerate(planned.folds[:1] if whole else planned.folds, not whole):
-        if planned.cell.select != "none":
-            chosen, names = set(fold.columns), fold.table.features
-            rows += [(int(number), j + 1, name, int(j in chosen)) for j, name in enumerate(names)]
-        elif planned.cell.axes == "pca" and (recipe := fold.table.recipe):
-            rows += [(int(number), j + 1, a, int(a in recipe.axes)) for j, a in enumerate("xyz")]
-    return rows
-
-
-def tabulate(cells: Sequence[Planned], activities: Sequence[str]) -> dict[str, pd.DataFrame]:
-    rows, pieces = [], {name: list[pd.DataFrame]() for name in list(COLUMNS)[1:-1]}
-    for number, planned in enumerate(cells, 1):
-        row: dict[str, Any] = {"cell": number, **grid_values(planned), "windows": 0}
+def tabulate(cells: Sequence[Cell], activities: Sequence[str]) -> dict[str, pd.DataFrame]:
+    """Every table but the paper's."""
+    rows, pieces = [], defaultdict(list)
+    for number, cell in enumerate(cells, 1):
+        row: dict[str, Any] = {"cell": number, **grid_values(cell), "windows": 0}
         row |= {"status": "ok", "reason": "", "lost_classes": ""}
-        if planned.table is None:
-            row |= {"status": "skipped", "reason": str(planned.skipped)}
-        else:
-            if planned.cell.scenario is None:
-                row["lost_classes"] = ", ".join(
-                    a for a in activities if a not in planned.table.labels
-                )
-            try:
-                scores, tables = _scored(planned)
-            except WekaError as error:
-                scores, tables = {"status": "failed", "reason": str(error)}, {}
-            row |= scores
-            for name, frame in tables.items():
-                pieces[name] += [frame.assign(cell=number)] if len(frame) else []
         rows.append(row)
-    found = {
-        name: pd.concat(frames, ignore_index=True) for name, frames in pieces.items() if frames
-    }
-    found["results"] = pd.DataFrame(rows)
-    tables = {n: found.get(n, pd.DataFrame()).reindex(columns=list(c)) for n, c in COLUMNS.items()}
-    tables["counts"] = tables["counts"].astype(dict.fromkeys(("activity", "predicted"), str))
+        if cell.table is None:
+            row |= {"status": "skipped", "reason": str(cell.skipped)}
+            continue
+        if cell.settings["scenario"] is None:
+            row["lost_classes"] = ", ".join(a for a in activities if a not in cell.table.labels)
+        try:
+            frame = predictions(cell.folds)
+        except WekaError as error:
+            row |= {"status": "failed", "reason": str(error)}
+            continue
+        row |= _scores(cell, frame)
+        for name, table in _details(cell, frame).items():
+            if len(table):
+                pieces[name].append(table.assign(cell=number))
+    tables = {"results": pd.DataFrame(rows, columns=["cell", *GRID, *COLUMNS["results"][1:]])}
+    for name, columns in COLUMNS.items():
+        if name not in ("results", "paper"):
+            joined = pd.concat(pieces[name] or [pd.DataFrame()], ignore_index=True)
+            tables[name] = joined.reindex(columns=list(columns))
     return tables

@@ -1,0 +1,219 @@
+"""From the keys of a cell to its settings, its table and its planned folds."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wekahar.data import Data
+from wekahar.errors import DataError, OptionError
+from wekahar.evaluation.evaluate import steps_for
+from wekahar.evaluation.plan import Fold, Plan, Steps
+from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
+from wekahar.features.extract import WindowTooLong, extract
+from wekahar.features.table import FeatureTable
+from wekahar.header import Floats, Ints
+from wekahar.io.scenarios import scenarios_for, transform
+from wekahar.learning.learners import Learner, Unavailable, resolve, resolve_selector
+from wekahar.options import Extracting, Preparing, given, settled
+from wekahar.signals.recordings import Recordings
+from wekahar.signals.windows import to_samples
+from wekahar.studies import pca
+from wekahar.studies.experiment import Experiment
+from wekahar.studies.keys import CELL_KEYS, OPTIONS, Settings
+from wekahar.text import pick
+
+_EXTRACTING = (*Extracting.__annotations__, "borders")
+SHAPING = (*_EXTRACTING, "first_features", "clean", "scenario", "rest")
+_SPLITTING = (*SHAPING, "cv", "folds", "seed")
+Key = tuple[Any, ...]
+
+
+@dataclass
+class Cell:
+    """One evaluation: its settings as they took effect, and its folds or why it was skipped."""
+
+    settings: Settings
+    table: FeatureTable | None = None
+    learner: Learner | None = None
+    folds: list[Fold] = field(default_factory=list)
+    skipped: Exception | None = None
+
+
+def _key(settings: Settings, names: tuple[str, ...]) -> Key:
+    return tuple(settings[name] for name in names)
+
+
+class Builder:
+    """Makes each table and each split once, however many cells share it."""
+
+    def __init__(self, experiment: Experiment, data: Data, plan: Plan) -> None:
+        self.experiment, self.data, self.plan = experiment, data, plan
+        self.activities = data.activities if isinstance(data, Recordings) else list(data.labels)
+        self._learners: dict[str, Learner] = {}
+        self._selectors: dict[str, str] = {}
+        self._extracted: dict[Key, FeatureTable] = {}
+        self._shaped: dict[Key, FeatureTable] = {}
+        self._levelled: dict[Key, FeatureTable] = {}
+        self._moments: dict[Key, Floats] = {}
+        self._splits: dict[Key, Split] = {}
+
+    @cached_property
+    def scenarios(self) -> dict[str, list[str]]:
+        return scenarios_for(self.activities, self.data.origin, self.experiment["scenarios"])
+
+    def cells(self) -> list[Cell]:
+        """Each cell once, a scenario's together. Every name is checked before any is built."""
+        each = {}
+        if "each" in self.experiment.values("scenario"):
+            each["scenario"] = list(self.scenarios)
+        found = [self._settings(written) for written in self.experiment.cells(each)]
+        distinct = {tuple(settings.values()): settings for settings in found}
+        scenarios = list(dict.fromkeys(settings["scenario"] for settings in found))
+        ordered = sorted(distinct.values(), key=lambda cell: scenarios.index(cell["scenario"]))
+        return [self._cell(settings) for settings in ordered]
+
+    def _learner(self, name: str) -> Learner:
+        if name not in self._learners:
+            self._learners[name] = resolve(name, fast=self.experiment["fast"])
+        return self._learners[name]
+
+    def _settings(self, written: Settings) -> Settings:
+        """Every key of a cell, spelt one way. How to cut may stay None, as a ready table needs."""
+        settings = {key: OPTIONS[key].default for key in CELL_KEYS}
+        settings |= dict.fromkeys(Extracting.__annotations__)
+        settings |= {key: value for key, value in written.items() if value is not None}
+        if (select := settings["select"]) not in self._selectors:
+            self._selectors[select] = resolve_selector(select)
+        settings["select"] = self._selectors[select]
+        try:
+            self._learner(settings["classifier"])
+        except Unavailable:  # This cell will be skipped. But --fast without its extra is an error.
+            self._learner("ZeroR")
+        if settings["scenario"] is None:
+            settings["rest"] = None
+        else:
+            settings["scenario"] = pick("scenario", [settings["scenario"]], list(self.scenarios))[0]
+        if settings["rate"] == "own":
+            settings["rate"] = self.data.rate if isinstance(self.data, Recordings) else 0
+        if settings["borders"] == "ignore":  # Such windows are neither resampled nor trimmed.
+            settings |= {"rate": None, "trim": None}
+        if settings["fit_on"] is None:
+            settings["fit_on"] = "table" if settings["cv"] == "windows" else "fold"
+        if settings["fit_on"] == "table":  # Copies could not follow rows that SMOTE made.
+            settings["augment"] = False
+        return settings
+
+    def _extract(self, settings: Settings) -> FeatureTable:
+        key = _key(settings, _EXTRACTING)
+        if key not in self._extracted:
+            apart = []
+            if settings["borders"] == "ignore" and isinstance(self.data, Recordings):
+                named, official = self.experiment["test_subjects"], self.data.origin.test_subjects
+                apart = choose_test_subjects(self.data.subjects, named, official)
+            self._extracted[key] = extract(
+                self.data, borders=settings["borders"], apart=apart, **given(Extracting, settings)
+            )
+        return self._extracted[key]
+
+    def _table(self, settings: Settings) -> FeatureTable:
+        key = _key(settings, SHAPING)
+        if key not in self._shaped:
+            self._shaped[key] = self._shape(self._extract(settings), settings)
+        return self._shaped[key]
+
+    def _shape(self, table: FeatureTable, settings: Settings) -> FeatureTable:
+        first, scenario = settings["first_features"], settings["scenario"]
+        if first is not None:
+            if not 0 < first <= len(table.features):
+                raise OptionError(f"first-features is {first}. Give 1 to {len(table.features)}.")
+            table = table.select(range(first))
+        if settings["clean"]:
+            table = table.cleaned()
+        if scenario is None:
+            return table
+        members = [name for name in self.scenarios[scenario] if name in table.labels]
+        if not members:
+            raise WindowTooLong(f"no segment of the scenario {scenario} is as long as a window.")
+        return transform(table, scenario, members, settings["rest"])
+
+    def _table_for(self, settings: Settings, rows: Ints) -> FeatureTable:
+        """The cell's table, on the axes that PCA chooses from these rows if it is asked to."""
+        if settings["axes"] != "pca":
+            return self._table(settings)
+        whole, key = self._table(settings | {"axes": "xyz"}), _key(settings, SHAPING)
+        if key not in self._moments:
+            self._moments[key] = pca.moments(whole)
+        table = self._table(settings | {"axes": pca.pair(self._moments[key][rows])})
+        if len(table) != len(whole):
+            raise DataError('axes = "pca" cannot follow a cleaning that drops rows.')
+        return table
+
+    def _split(self, settings: Settings, table: FeatureTable) -> Split:
+        key, cv = (*_key(settings, _SPLITTING), len(table)), settings["cv"]
+        if key not in self._splits:
+            named = self.experiment["test_subjects"] if cv in ("split", "subjects") else None
+            self._splits[key] = split(
+                table, cv, folds=settings["folds"], test_subjects=named, seed=settings["seed"]
+            )
+        return self._splits[key]
+
+    def _cell(self, settings: Settings) -> Cell:
+        try:
+            return self._build(settings)
+        except (Unavailable, WindowTooLong, OneClass) as error:
+            return Cell(settings, skipped=error)
+
+    def _build(self, settings: Settings) -> Cell:
+        learner = self._learner(settings["classifier"])
+        table = self._table(settings | {"axes": "xyz"} if settings["axes"] == "pca" else settings)
+        if learner.needs_windows and table.raw is None:
+            raise Unavailable(f"{learner.name} needs raw signals; {table.origin.name} has none.")
+        steps = steps_for(table, learner, **settled(Preparing, settings))
+        parts = self._split(settings, table)  # A bad split is refused before any SMOTE.
+        if settings["fit_on"] == "fold":
+            folds = [
+                self.plan.fold(self._table_for(settings, train), train, test, learner, steps)
+                for train, test in parts
+            ]
+        else:
+            table = self._table_for(settings, np.arange(len(table)))
+            folds = self._leaking_folds(settings, table, learner, steps)
+        effect = _cutting(settings, table) | {"augment": steps.augment, "folds": len(folds)}
+        return Cell(settings | effect, table, learner, folds)
+
+    def _leaking_folds(
+        self, settings: Settings, table: FeatureTable, learner: Learner, steps: Steps
+    ) -> list[Fold]:
+        """Folds drawn after SMOTE and selection have seen every row, as some papers did."""
+        if steps.smote:
+            if settings["cv"] != "windows":
+                raise OptionError(
+                    'SMOTE\'s rows have no subject, so this split needs fit-on = "fold".'
+                )
+            key = _key(settings, (*SHAPING, "seed"))
+            if key not in self._levelled:
+                self._levelled[key] = self.plan.level(table, settings["seed"])
+            table, steps = self._levelled[key], replace(steps, smote=False)
+        shared = self.plan.prepare(table, np.arange(len(table)), steps)
+        parts = self._split(settings, table)
+        return [self.plan.fold(table, *part, learner, steps, shared) for part in parts]
+
+
+def _cutting(settings: Settings, table: FeatureTable) -> Settings:
+    """How the table was made, whether by the cell's keys, by defaults or by the caller."""
+    if table.recipe is None:
+        return {}
+    recipe, cut = table.recipe, table.recipe.cut
+    found: Settings = {"sensors": recipe.sensors, "features": recipe.features, "rate": cut.rate}
+    if settings["axes"] is None:
+        found["axes"] = recipe.axes
+    if settings["window"] is None:
+        usual = OPTIONS["window"].default
+        found["window"] = (
+            usual if to_samples(usual, cut.rate, "window") == cut.length else cut.length
+        )
+    if settings["overlap"] is None and cut.step < cut.length:
+        found["overlap"] = round(1 - cut.step / cut.length, 3)
+    return found
