@@ -9,14 +9,14 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from wekahar.bridge import addons, fast, schemes
+from wekahar.bridge import addons, fast, loading, schemes, selectors
 from wekahar.bridge.instances import to_array, to_instances, weka_class
 from wekahar.bridge.jvm import java, java_errors
 from wekahar.errors import OptionError
 from wekahar.header import Floats, Header, Ints
 
 SELECTORS = {"cfs": "CfsSubsetEval", "consistency": "ConsistencySubsetEval"}
-_ARRAYS = {"dtype": np.float64, "ensure_all_finite": "allow-nan", "ensure_min_features": 0}
+_ARRAYS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
 class _WekaEstimator(BaseEstimator):
@@ -24,8 +24,12 @@ class _WekaEstimator(BaseEstimator):
 
     header: Header | None
 
+    def _validate(self, *arrays: ArrayLike, reset: bool = True) -> Any:
+        fewest = 0 if self.header else 1  # A fold's selection may keep no feature.
+        return validate_data(self, *arrays, reset=reset, ensure_min_features=fewest, **_ARRAYS)
+
     def _encode(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
-        values, labels = validate_data(self, X, y, **_ARRAYS)
+        values, labels = self._validate(X, y)
         check_classification_targets(labels)
         if self.header:
             self.classes_: NDArray[Any] = np.arange(len(self.header.labels))
@@ -46,7 +50,11 @@ class _WekaEstimator(BaseEstimator):
 class WekaClassifier(ClassifierMixin, _WekaEstimator):
     """Any Weka classifier, such as `WekaClassifier("J48", "-C 0.1")`.
 
-    With `fast`, MultilayerPerceptron's epochs run in a compiled loop.
+    With `fast`, MultilayerPerceptron's epochs run in a compiled loop. `X` has shape
+    (rows, features), with NaN for a missing value.
+
+    >>> WekaClassifier("IBk", "-K 1").fit([[0], [9]], ["sit", "run"]).predict([[8]]).tolist()
+    ['run']
     """
 
     def __init__(
@@ -73,21 +81,18 @@ class WekaClassifier(ClassifierMixin, _WekaEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, codes = self._encode(X, y)
         scheme = self.scheme()
-        from weka.classifiers import Classifier
-        from weka.core.dataset import Instances
-
         with java_errors(f"{self.name} failed"):
             data = to_instances(self.header_, values, codes)
-            self.model_ = Classifier(jobject=scheme)
+            self.model_ = _wrapped(scheme)
             if self.fast and fast.reproduces(scheme):
                 fast.train(scheme, data)
             else:
-                self.model_.build_classifier(Instances(data))
+                scheme.buildClassifier(data)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        values = validate_data(self, X, reset=False, **_ARRAYS)
+        values = self._validate(X, reset=False)
         with java_errors(f"{self.name} failed"):
             data, model = to_instances(self.header_, values, None), self.model_.jobject
             if self.model_.is_batchpredictor:
@@ -104,10 +109,19 @@ class WekaClassifier(ClassifierMixin, _WekaEstimator):
         return schemes.serialise(self.model_.jobject, empty)
 
     @classmethod
-    def from_bytes(cls, content: bytes, header: Header) -> Self:
-        restored = cls("the model", header=header)
-        classes = np.arange(len(header.labels))
-        restored.__setstate__({"model_": content, "header_": header, "classes_": classes})
+    def from_bytes(
+        cls, content: bytes, header: Header, *, scheme: str | None = None, trust: bool = False
+    ) -> Self:
+        """Open what `to_bytes` wrote, if it is a model of this `header` and of this `scheme`.
+
+        Without `trust`, it may hold only admitted schemes.
+        """
+        model = loading.checked(content, header, scheme, trust=trust)
+        name, _, options = (scheme or model.getClass().getName()).partition(" ")
+        restored = cls(name, options, header=header)
+        restored.header_, restored.classes_ = header, np.arange(len(header.labels))
+        restored.n_features_in_ = len(header.features)
+        restored.model_ = _wrapped(model)
         return restored
 
     def __getstate__(self) -> dict[str, Any]:
@@ -115,15 +129,26 @@ class WekaClassifier(ClassifierMixin, _WekaEstimator):
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__.update(state)
-        if "model_" in state:
-            scheme = schemes.deserialise(state["model_"])
-            from weka.classifiers import Classifier
+        if "model_" in state:  # A pickle can run any code already, so there is nothing to guard.
+            self.model_ = _wrapped(loading.read(state["model_"], trust=True)[0])
 
-            self.model_ = Classifier(jobject=scheme)
+
+def _wrapped(classifier: Any) -> Any:
+    from weka.classifiers import Classifier  # Only once the JVM runs.
+
+    return Classifier(jobject=classifier)
 
 
 class WekaSelector(SelectorMixin, _WekaEstimator):
-    """A Weka subset evaluator ("cfs", "consistency" or a class name), searched by BestFirst."""
+    """Any Weka attribute evaluator and search, written `EVALUATOR[:N] [options] [/ SEARCH]`.
+
+    `N` is how many features to keep. The search is Ranker for an evaluator that ranks features,
+    else BestFirst, or GreedyStepwise with `N`. `options` are more options of the evaluator.
+
+    >>> X, y = [[0, 5], [0, 1], [0, 6], [0, 2]] * 5, ["run", "sit"] * 10
+    >>> WekaSelector("infogain:1").fit(X, y).get_support().tolist()
+    [False, True]
+    """
 
     def __init__(
         self, evaluator: str = "cfs", options: str = "", *, header: Header | None = None
@@ -134,23 +159,14 @@ class WekaSelector(SelectorMixin, _WekaEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         values, codes = self._encode(X, y)
-        name = SELECTORS.get(self.evaluator, self.evaluator)
-        with java_errors(f"{name} failed"):
-            if name in addons.ADDONS:
-                addon = addons.require(name)
-                evaluator, loader = addon.create(self.options), addon.loader
-            else:
-                name = name if "." in name else f"weka.attributeSelection.{name}"
-                evaluator = schemes.create(
-                    "weka.attributeSelection.ASEvaluation", name, self.options
-                )
-                loader = None
-            data = to_instances(self.header_, values, codes, loader)
-            evaluator.buildEvaluator(data)
-            found = weka_class("weka.attributeSelection.BestFirst", loader)().search(
-                evaluator, data
-            )
-            chosen = list(evaluator.postProcess(found))
+        selector = selectors.parse(self.evaluator, self.options)
+        evaluator, search, loader = selector.build(values.shape[1])
+        with java_errors(f"{selector} failed"):
+            selection = weka_class("weka.attributeSelection.AttributeSelection", loader)()
+            selection.setEvaluator(evaluator)
+            selection.setSearch(search)
+            selection.SelectAttributes(to_instances(self.header_, values, codes, loader))
+            chosen = list(selection.selectedAttributes())
         self.support_ = np.isin(np.arange(values.shape[1]), chosen)
         return self
 
@@ -163,6 +179,10 @@ class WekaSMOTE(_WekaEstimator):
     """Weka's SMOTE, run on one class after another until all are as large as the largest.
 
     A class of one row has no neighbour, and stays as it is.
+
+    >>> X, y = WekaSMOTE().fit_resample([[0], [1], [2], [8], [9]], [0, 0, 0, 1, 1])
+    >>> y.tolist()
+    [0, 0, 0, 1, 1, 1]
     """
 
     def __init__(self, *, neighbours: int = 5, seed: int = 1, header: Header | None = None) -> None:

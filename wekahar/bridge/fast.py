@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from wekahar.bridge.jvm import field
+
 _PERCEPTRON = "weka.classifiers.functions.MultilayerPerceptron"
 
 
@@ -40,9 +42,9 @@ def train(classifier: Any, instances: Any) -> None:
     from wekahar.bridge.backprop import descend
 
     # Weka starts afresh only when it holds no rows.
-    _field(classifier, "m_instances").set(classifier, None)
+    field(classifier.getClass(), "m_instances").set(classifier, None)
     classifier.initializeClassifier(instances)
-    prepared = _field(classifier, "m_instances").get(classifier)
+    prepared = field(classifier.getClass(), "m_instances").get(classifier)
     if (
         prepared is None
         or prepared.isEmpty()
@@ -59,7 +61,7 @@ def train(classifier: Any, instances: Any) -> None:
     features = np.column_stack(columns)
     features[np.isnan(features)] = 0.0
     # Weka lists the output nodes first. A node's array has its bias first and spare room last.
-    nodes = _field(classifier, "m_neuralNodes").get(classifier)
+    nodes = field(classifier.getClass(), "m_neuralNodes").get(classifier)
     start = [np.array(node.getWeights())[: 1 + node.getNumInputs()] for node in nodes]
     epochs = np.arange(1, classifier.getTrainingTime() + 1)
     slowing = epochs if classifier.getDecay() else np.ones(len(epochs))
@@ -78,10 +80,3 @@ def train(classifier: Any, instances: Any) -> None:
     for node, weights in zip(nodes, [*output, *hidden], strict=True):
         node.getWeights()[: len(weights)] = np.ascontiguousarray(weights)
     classifier.done()
-
-
-def _field(classifier: Any, name: str) -> Any:
-    """Open one of MultilayerPerceptron's private fields."""
-    field = classifier.getClass().getDeclaredField(name)
-    field.setAccessible(True)
-    return field

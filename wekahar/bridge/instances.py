@@ -38,11 +38,11 @@ def to_instances(header: Header, X: Floats, y: Ints | None, loader: Any = None) 
         rows = np.column_stack([X, np.full(len(X), np.nan) if y is None else y])
         make, add = _handles(loader)
         stream = java("java.util.Arrays").stream(jpype.JArray.of(np.ascontiguousarray(rows, float)))
-        stream.map(make).forEachOrdered(_lambda("Consumer", add.bindTo(data)))
+        stream.map(make).forEachOrdered(as_lambda("Consumer", add.bindTo(data)))
     return data
 
 
-def _lambda(interface: str, handle: Any) -> Any:
+def as_lambda(interface: str, handle: Any) -> Any:
     proxies = java("java.lang.invoke.MethodHandleProxies")
     return proxies.asInterfaceInstance(java(f"java.util.function.{interface}"), handle)
 
@@ -57,7 +57,7 @@ def _handles(loader: Any) -> tuple[Any, Any]:
     constructor = dense.getConstructor(java("java.lang.Double").TYPE, jpype.JDouble[:])
     make = handles.insertArguments(lookup.unreflectConstructor(constructor), 0, jpype.JDouble(1))
     add = weka_class("weka.core.Instances", loader).class_.getMethod("add", instance)
-    return _lambda("Function", make), lookup.unreflect(add)
+    return as_lambda("Function", make), lookup.unreflect(add)
 
 
 def to_array(data: Any) -> Floats:

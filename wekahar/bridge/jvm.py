@@ -112,6 +112,7 @@ def start() -> None:
                 *options(),
                 *extra_options,
                 "-Xrs",
+                "--add-opens=java.base/java.io=ALL-UNNAMED",  # to check a model's objects
                 "-XX:+UseSerialGC",
                 "-XX:-UsePerfData",
                 "-Djava.awt.headless=true",
@@ -159,6 +160,13 @@ def java(name: str) -> Any:
     """A Java class, from a running JVM."""
     start()
     return jpype.JClass(name)
+
+
+def field(owner: Any, name: str) -> Any:
+    """Open a private field of a Java class."""
+    found = owner.getDeclaredField(name)
+    found.setAccessible(True)
+    return found
 
 
 def collect_garbage() -> None:

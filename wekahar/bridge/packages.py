@@ -12,6 +12,7 @@ from pathlib import Path
 from wekahar.bridge import jvm
 
 DESCRIPTION = "Description.props"
+HOW_TO_ADD = "If it is in a Weka package, run: wekahar setup PACKAGE"
 
 
 @dataclass(frozen=True)

@@ -1,56 +1,83 @@
-"""Weka's schemes by name and option string, and saving them safely."""
+"""Weka's schemes by name and option string, and saving them."""
 
-import zipfile
+import re
+from collections.abc import Iterable
 from functools import cache
-from pathlib import PurePosixPath
 from typing import Any
 
 import jpype
 
-from wekahar.bridge.jvm import jars, java, java_errors
-from wekahar.errors import OptionError, WekaError
+from wekahar.bridge import admitted, packages
+from wekahar.bridge.instances import weka_class
+from wekahar.bridge.jvm import java, java_errors
+from wekahar.bridge.words import split
+from wekahar.errors import OptionError
 
-# The denied classes would load another file or stream, out of this filter's sight.
-_ALLOWED = (
-    "maxarray=500000000;"
-    "!weka.classifiers.misc.SerializedClassifier;!weka.classifiers.misc.InputMappedClassifier;"
-    "!weka.core.SerializedObject;!weka.core.scripting.**;!weka.core.converters.**;"
-    "weka.classifiers.**;weka.core.**;weka.filters.**;weka.attributeSelection.**;"
-    "weka.estimators.**;weka.clusterers.**;no.uib.cipr.matrix.*;"
-    "java.lang.Object;java.lang.String;java.lang.Number;java.lang.Integer;java.lang.Long;"
-    "java.lang.Double;java.lang.Float;java.lang.Boolean;java.lang.Enum;java.lang.StringBuffer;"
-    "java.util.ArrayList;java.util.LinkedList;java.util.Vector;java.util.Hashtable;"
-    "java.util.HashMap;java.util.HashSet;java.util.Map$Entry;java.util.BitSet;java.util.Random;"
-    "java.util.LinkedHashMap;java.util.LinkedHashSet;java.util.TreeMap;java.util.TreeSet;"
-    "java.util.concurrent.atomic.AtomicInteger;!*"
-)
+ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk"}
+_CLASSIFIER = re.compile(r"weka\.classifiers\.(bayes|functions|lazy|meta|mi|misc|rules|trees)\.\w+")
+_HELPERS = ("BeanInfo", "HashKey", ".Rule", ".RuleStats")
+
+
+def _classifiers(classes: Iterable[str]) -> dict[str, str]:
+    found = [name for name in classes if _CLASSIFIER.fullmatch(name)]
+    return {name.rpartition(".")[2]: name for name in found if not name.endswith(_HELPERS)}
 
 
 @cache
 def bundled() -> dict[str, str]:
-    """The full name of each classifier in Weka's jar, by its short name. Needs no JVM."""
-    with zipfile.ZipFile(next(jar for jar in jars() if jar.name == "weka.jar")) as jar:
-        paths = [PurePosixPath(n) for n in jar.namelist() if n.startswith("weka/classifiers/")]
-    families = ("bayes", "functions", "lazy", "meta", "misc", "rules", "trees")
-    return {
-        path.stem: ".".join([*path.parts[:3], path.stem])
-        for path in paths
-        if len(path.parts) == 4 and path.parts[2] in families
-        if path.suffix == ".class" and "$" not in path.stem
-    }
+    """The full name of each classifier in Weka's jar, by its short name."""
+    return _classifiers(packages.bundled_classes())
+
+
+def classifier_name(name: str) -> str | None:
+    """The class of a Weka classifier, such as `j48`, or None for another name. Starts no JVM.
+
+    Packages' classifiers count too. Where scikit-learn has the same name, as with MLPClassifier,
+    the short name is scikit-learn's.
+    """
+    name = ALIASES.get(name.casefold(), name)
+    if not name or name in admitted.SCIKIT_LEARN.split():
+        return None
+    found = packages.matching(name, bundled().values())
+    if not found:
+        others = [*packages.offered(), *packages.added_classes()]
+        found = packages.matching(name, _classifiers(others).values())
+    if found:
+        return found[0]
+    return name if name.startswith("weka.") or name in packages.added_classes() else None
 
 
 def full_name(name: str) -> str:
     """`j48` as `weka.classifiers.trees.J48`. Other names are left to Weka."""
-    return {short.casefold(): full for short, full in bundled().items()}.get(name.casefold(), name)
+    return classifier_name(name) or name
 
 
-def create(kind: str, name: str, options: str = "") -> Any:
+def short_name(name: str) -> str:
+    """`weka.classifiers.trees.J48` as `J48`, where that means the same."""
+    short = name.rpartition(".")[2]
+    return short if classifier_name(short) == name else name
+
+
+def create(kind: str, name: str, options: str = "", loader: Any = None) -> Any:
     """A configured Java object of the class `kind`. Weka refuses options that it does not know."""
     scheme = f"{name} {options}".strip()
-    with java_errors(f"Weka refuses '{scheme}'", OptionError):
-        utils = java("weka.core.Utils")
-        return utils.forName(java(kind), full_name(name), utils.splitOptions(options))
+    try:
+        with java_errors(f"Weka refuses '{scheme}'", OptionError):
+            words = jpype.JString[:](split(options))
+            utils = weka_class("weka.core.Utils", loader)
+            return utils.forName(weka_class(kind, loader), full_name(name), words)
+    except OptionError as error:
+        if advice := packages.advice(scheme):
+            raise OptionError(advice) from None
+        if str(error).endswith(f": {name}"):
+            raise OptionError(f"Weka has no class {name}. {packages.HOW_TO_ADD}") from None
+        raise
+
+
+def written(scheme: Any) -> list[str]:
+    """A Java scheme's class, and every option that it has."""
+    options = scheme.getOptions() if hasattr(scheme, "getOptions") else []
+    return [str(scheme.getClass().getName()), *(str(word) for word in options if word)]
 
 
 def serialise(classifier: Any, header: Any) -> bytes:
@@ -59,15 +86,3 @@ def serialise(classifier: Any, header: Any) -> bytes:
         sink = java("java.io.ByteArrayOutputStream")()
         java("weka.core.SerializationHelper").writeAll(sink, jpype.JObject[:]([classifier, header]))
         return bytes(sink.toByteArray())
-
-
-def deserialise(content: bytes) -> Any:
-    """The classifier in a model file, if it holds only classes on the allow-list."""
-    with java_errors("the Weka model is damaged, or holds a class that is not allowed"):
-        source = java("java.io.ByteArrayInputStream")(content)
-        stream = java("weka.core.SerializationHelper").getObjectInputStream(source)
-        stream.setObjectInputFilter(java("java.io.ObjectInputFilter").Config.createFilter(_ALLOWED))
-        classifier = stream.readObject()
-    if not isinstance(classifier, java("weka.classifiers.Classifier")):
-        raise WekaError("the Weka model holds no classifier.")
-    return classifier
