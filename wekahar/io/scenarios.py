@@ -9,7 +9,7 @@ import numpy as np
 
 from wekahar.errors import DataError, notice, unknown
 from wekahar.features.table import FeatureTable
-from wekahar.io.text.dialect import sniff
+from wekahar.io.typed import Row, typed_rows
 from wekahar.options import PathLike
 from wekahar.signals.recordings import Origin
 from wekahar.sources import file_source
@@ -19,42 +19,52 @@ Scenarios = PathLike | Mapping[str, Sequence[object]] | None
 RESTS = ("negative", "drop", "binary")
 
 
-def _read(path: Path) -> dict[str, list[str]]:
-    """TOML of `name = [activities]`, or CSV with the columns scenario and activity."""
-    source = file_source(path)
-    text, groups = source.read(), dict[str, list[str]]()
-    if source.suffix == ".toml":
+def _read(path: Path, encoding: str | None) -> dict[str, list[str]]:
+    """TOML of `name = [activities]`, or a table with the columns scenario and activity."""
+    if path.suffix.lower() == ".toml":
         try:
-            content = tomllib.loads(text)
+            content = tomllib.loads(file_source(path).read())
         except tomllib.TOMLDecodeError as error:
             raise DataError(f"{path} is not valid TOML: {error}.") from None
         groups = content.get("scenarios", content)
     else:
-        dialect, _ = sniff(text, source.name, numbers=0)
-        rows = iter([cells for _, cells in dialect.records(text, source.name) if any(cells)])
-        wanted = {"scenario", "activity"}
-        header = next((row for row in rows if wanted <= set(map(match_key, row))), [])
-        names: dict[str, str] = {}
-        for cells in rows:
-            row = dict(zip(map(match_key, header), map(tidy, cells + [""] * 9), strict=False))
-            name = names.setdefault(match_key(row["scenario"]), row["scenario"])
-            groups.setdefault(name, []).append(row["activity"])
+        groups = _from_rows(path.name, typed_rows(path, encoding))
     lists = isinstance(groups, dict) and all(isinstance(each, list) for each in groups.values())
     if not groups or not lists:
         raise DataError(
             f'{path} holds no scenarios. Write TOML lines like Meals = ["soup", "pasta"], '
             "or a CSV with the columns scenario and activity."
         )
+    return dict(groups)
+
+
+def _from_rows(name: str, rows: list[Row]) -> dict[str, list[str]]:
+    """A scenario's name may stand on the first of its rows only."""
+    groups: dict[str, list[str]] = {}
+    spelt: dict[str, str] = {}
+    header: list[str] = []
+    scenario = ""
+    for line, cells in rows:
+        keys = list(map(match_key, cells))
+        if {"scenario", "activity"} <= set(keys):
+            header = keys
+        elif header:
+            row = dict(zip(header, map(tidy, cells), strict=False))
+            scenario = row.get("scenario") or scenario
+            if not (scenario and row.get("activity")):
+                raise DataError(f"{name}, line {line}: give both a scenario and an activity.")
+            scenario = spelt.setdefault(match_key(scenario), scenario)
+            groups.setdefault(scenario, []).append(row["activity"])
     return groups
 
 
 def scenarios_for(
-    activities: Sequence[str], origin: Origin, given: Scenarios = None
+    activities: Sequence[str], origin: Origin, given: Scenarios = None, encoding: str | None = None
 ) -> dict[str, list[str]]:
     """Each scenario's share of these activities: as given, else the data set's, else one each."""
     groups = origin.scenarios
     if given is not None:
-        wanted = given if isinstance(given, Mapping) else _read(Path(given))
+        wanted = given if isinstance(given, Mapping) else _read(Path(given), encoding)
         known = list(dict.fromkeys([*activities, *origin.labels]))
         groups = {name: pick("activity", members, known) for name, members in wanted.items()}
     elif not groups:
@@ -85,10 +95,15 @@ def transform(table: FeatureTable, name: str, members: Sequence[str], rest: str)
 
 
 def scenario_table(
-    table: FeatureTable, scenario: str, *, scenarios: Scenarios = None, rest: str = "negative"
+    table: FeatureTable,
+    scenario: str,
+    *,
+    scenarios: Scenarios = None,
+    rest: str = "negative",
+    encoding: str | None = None,
 ) -> FeatureTable:
     """One scenario's table, by name."""
-    groups = scenarios_for(table.labels, table.origin, scenarios)
+    groups = scenarios_for(table.labels, table.origin, scenarios, encoding)
     name = pick("scenario", [scenario], list(groups))[0]
     if isinstance(scenarios, str | Path):
         paths = (*table.origin.paths, Path(scenarios))

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from wekahar.io.sheets import as_text
 from wekahar.io.text.dialect import sniff
 from wekahar.sources import file_source
 
@@ -10,7 +11,7 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 
 def typed_rows(path: Path, encoding: str | None = None) -> list[Row]:
     """The rows that hold anything, from text with any separator or from a sheet."""
-    source = file_source(path)
+    source = as_text(file_source(path, encoding=encoding))
     text = source.read()
     dialect, _ = sniff(text, source.name, numbers=0)
     return [row for row in dialect.records(text, source.name) if any(row[1])]
