@@ -10,6 +10,7 @@ from .evaluation.evaluate import export_folds as export_folds
 from .evaluation.training import train as train
 from .features.extract import extract as extract
 from .features.table import FeatureTable as FeatureTable
+from .features.transformer import WindowFeatures as WindowFeatures
 from .io.scenarios import scenario_table as scenario_table
 from .models.labelling import export_model as export_model
 from .models.labelling import predict as predict

@@ -59,3 +59,13 @@ def test_a_table_knows_its_recordings_while_it_has_their_labels(recordings):
     narrowed = table.only(subjects="p2", activities="sit,run").recordings
     assert (narrowed.subjects, narrowed.activities) == (["p2"], ["run", "sit"])
     assert table.relabel(["sit"], "other").recordings is None
+
+
+def test_a_frame_has_the_subjects_and_can_go_back_in(recordings, tmp_path):
+    table = wekahar.extract(recordings)
+    frame = table.to_frame()
+    assert list(frame.columns) == [*table.features, "subject", "activity"]
+    frame.to_csv(tmp_path / "table.csv", index=False)
+    back = wekahar.read(tmp_path / "table.csv")
+    assert list(back.subjects) == list(table.subjects)
+    assert np.array_equal(back.X, table.X)

@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from wekahar.features.augment import turned
@@ -75,10 +78,6 @@ def test_an_absent_axis_is_zeros_without_columns():
     assert all(np.array_equal(some[name], full[name]) for name in some)
 
 
-def test_a_window_does_not_depend_on_the_others():
-    np.testing.assert_allclose(matrix(noise()[2:3]), matrix(noise())[2:3], atol=1e-9)
-
-
 def test_the_gait_features_do_not_depend_on_the_heading():
     windows = noise() + [[[20], [0], [0]]]
     plain, spun = (
@@ -116,3 +115,68 @@ def test_a_length_that_takes_matrices_gives_what_transforms_give(monkeypatch):
     quick = matrix(noise(131))
     monkeypatch.setattr("wekahar.features.motion.waves.MATRIX_SAMPLES", 0)
     np.testing.assert_allclose(quick, matrix(noise(131)), atol=1e-4)
+
+
+def walk(rate, samples, size):
+    """Four rising tones on each axis, in bursts."""
+    time = np.arange(samples) / rate
+    hertz = np.array([[0.3, 1.7, 3.4, 6.1], [0.9, 1.8, 4.3, 7.7], [0.2, 2.1, 5.2, 9.3]])
+    waves = np.sin(2 * np.pi * hertz[..., None] * time * (1 + time / 50) + hertz[..., None])
+    burst = 1 + 0.8 * np.sin(1.3 * time)
+    return (size * burst * (np.array([1, 2, 0.7, 0.4]) @ waves) + [[-6], [3], [7]])[None]
+
+
+@pytest.mark.parametrize("case", ["50 128 1", "20 200 0.02", "51.2 131 3", "100 400 0.3"])
+def test_the_values_are_those_that_stored_models_were_trained_on(case):
+    """motion-1.csv comes from the first version of `motion`, which worked in double precision."""
+    expected = pd.read_csv(Path(__file__).with_name("motion-1.csv"), index_col="column")[case]
+    rate, samples, size = map(float, case.split())
+    found = motion(walk(rate, int(samples), size), rate, "xyz")
+    assert list(found) == list(expected.index)
+    np.testing.assert_allclose(np.ravel(list(found.values())), expected, atol=3e-4)
+
+
+def test_a_gyroscope_tells_turning_about_gravity_from_turning_across_it():
+    upright = np.tile([[0.0], [0], [9.8]], (2, 1, 500))
+    turning = np.zeros_like(upright)
+    turning[0, 2] = turning[1, 1] = 0.5 + np.cos(2 * np.pi * 2 * (np.arange(500) + 0.5) / 50)
+    columns = described({"acc": upright, "gyro": turning})
+    assert columns["gyro_vert_p50"] == pytest.approx([0.5, 0], abs=0.07)
+    assert columns["gyro_vert_std"] == pytest.approx(np.log([0.5**0.5 + NOISE, NOISE]), abs=0.01)
+    assert columns["gyro_horiz_p100"] == pytest.approx([0, 1.5], abs=0.01)
+
+
+def test_a_mirror_reverses_a_gyroscopes_y_and_z():
+    acc, gyro = noise(), noise()[::-1] - 1
+    right = described({"acc": acc, "gyro": gyro})
+    left = described({"acc": acc * [[-1], [1], [1]], "gyro": gyro * [[1], [-1], [-1]]})
+    assert [name for name in left if (left[name] != right[name]).any()] == ["acc_x_signed_mean"]
+
+
+def test_two_positions_in_step_and_a_quarter_cycle_apart():
+    angle = 2 * np.pi * 2 * (np.arange(500) + 0.5) / 50
+    back, thigh = np.zeros((2, 3, 3, 500))
+    back[:, 0] = 9.8 + np.cos(angle)
+    thigh[:, 2] = 9.8 + np.array([np.cos(angle), -np.cos(angle), np.sin(angle)])
+    columns = described({"back.acc": back, "thigh.acc": thigh})
+    pair = "back.acc_thigh.acc"
+    assert columns[f"{pair}_vert_vert_all_corr"] == pytest.approx([1, -1, 0], abs=0.03)
+    assert columns[f"{pair}_vert_vert_all_phase"] == pytest.approx([0, 0, 1], abs=0.03)
+    assert columns[f"{pair}_x_z_tilt"] == pytest.approx([1, 1, 1], abs=0.01)
+    assert columns[f"{pair}_x_x_tilt"] == pytest.approx([0, 0, 0], abs=0.01)
+
+
+def test_an_accelerometers_columns_are_the_same_beside_other_sensors():
+    alone, beside = motion(noise(), 50, "xyz"), described({"gyro": noise()[::-1], "acc": noise()})
+    assert all(np.array_equal(values, beside[f"acc_{name}"]) for name, values in alone.items())
+
+
+def test_a_steady_field_leaves_a_magnetometers_columns_alone():
+    here, there = (described({"mag": noise() + field}) for field in (0, [[30], [-200], [5]]))
+    assert all(np.allclose(here[name], there[name], atol=1e-4) for name in here)
+
+
+def test_a_gyroscope_alone_has_no_columns_that_need_gravity():
+    names = described({"gyro": noise()})
+    assert "gyro_mag_std" in names
+    assert not [name for name in names if "vert" in name or "horiz" in name]

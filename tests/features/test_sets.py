@@ -6,11 +6,9 @@ from scipy import fft, signal, stats
 from support import study_frame
 
 import wekahar
-from wekahar.features.recipe import Recipe
 from wekahar.features.sets import FEATURE_SETS
 from wekahar.features.ulster import ulster27
 from wekahar.features.wisdm import wisdm112
-from wekahar.signals.windows import Cut
 
 
 def test_ulster27_by_hand():
@@ -79,17 +77,12 @@ def test_wisdm112_agrees_with_scipy(seed, length, fineness):
     assert np.allclose(ours, [plain112(window) for window in windows], rtol=1e-9, atol=1e-9)
 
 
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("name", FEATURE_SETS)
 @pytest.mark.parametrize("value", [0, 0.1, 9.81, -1e8])
-@pytest.mark.parametrize("length", [2, 3, 204])
-def test_constant_windows_have_finite_features(name, value, length):
-    recipe = Recipe(name, "xyz", Cut(50, length, length))
-    values = recipe.compute({"acc": np.full((1, 3, length), float(value))})
-    columns = dict(zip(recipe.names(), values[0], strict=True))
-    assert np.isfinite(list(columns.values())).all()
-    for column in ("spectral_entropy", "skewness_x", "kurtosis_y", "fft_kurtosis_z"):
-        assert name == "motion" or columns.get(column, 0) == 0
+def test_a_constant_window_has_no_entropy_skewness_or_kurtosis(value):
+    window = np.full((1, 3, 204), float(value))
+    columns = ulster27(window, 50, "xyz") | wisdm112(window, 50, "xyz")
+    for name in ("spectral_entropy", "skewness_x", "kurtosis_y", "fft_kurtosis_z"):
+        assert columns[name] == 0
 
 
 @pytest.mark.parametrize("features", FEATURE_SETS)

@@ -20,7 +20,7 @@ from wekahar.header import Floats, Header, Ints
 from wekahar.options import Names, PathLike
 from wekahar.signals.recordings import SIMULATED, Origin, Recordings
 from wekahar.signals.sensors import Windows
-from wekahar.text import natural, pick
+from wekahar.text import distinct, natural, pick
 from wekahar.threads import in_order
 
 Value = TypeVar("Value", bound=np.generic)
@@ -108,14 +108,21 @@ class FeatureTable:
         return total.hexdigest()
 
     def to_frame(self) -> pd.DataFrame:
-        """The features and the class. A nominal feature holds its values, not their indices."""
-        frame = pd.DataFrame(np.column_stack([self.X, self.y]))
+        """The features, then the subject if any is known, then the class. `read` takes it back.
+
+        A nominal feature holds its values, not their indices.
+        """
+        frame = pd.DataFrame(np.column_stack([self.X, self.y]), copy=False)
         attributes = self.header.attributes()
         for column, (_, values) in enumerate(attributes):
             if values:
                 codes = frame[column].fillna(-1).astype(int)
                 frame[column] = pd.Categorical.from_codes(codes, values)
-        return frame.set_axis([name for name, _ in attributes], axis=1)
+        frame.columns = pd.Index([name for name, _ in attributes])
+        if self.subject_names:
+            name = distinct([*frame.columns, "subject"])[-1]
+            frame.insert(len(self.features), name, self.subjects)
+        return frame
 
     def take(self, rows: Any) -> "FeatureTable":
         """Some rows, under the same header."""

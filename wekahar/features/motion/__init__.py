@@ -6,6 +6,7 @@ compressed, because the default model is linear. docs/motion.md lists the column
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -45,6 +46,7 @@ class Frame:
 
 def describe(windows: Windows, rate: float, axes: str) -> Iterator[Columns]:
     """Each sensor's columns, then those of pairs of sensors."""
+    _keep_freed_memory()
     sensors = {name: Sensor.named(name) for name in windows}
     left_out = set(AXES) - set(axes)
     frames: dict[str, Frame] = {}
@@ -70,6 +72,16 @@ def describe(windows: Windows, rate: float, axes: str) -> Iterator[Columns]:
             yield from _columns((a, b), f"{a}_{b}_", groups, left_out)
 
 
+@cache
+def _keep_freed_memory() -> None:
+    """Save a fifth of the time, which would go on asking the system for each block's memory.
+
+    The GNU C library keeps twice as much free memory as the largest array, up to 32 MB, that it
+    has seen freed: see M_MMAP_THRESHOLD in mallopt(3). Elsewhere this does nothing.
+    """
+    np.empty(31 * 2**20, np.uint8)
+
+
 def _acceleration(samples: Floats, rate: float) -> tuple[Scales, Frame, Groups]:
     # Left and right wrists see mirror images in x, so both are brought to one side.
     x_mean = samples[:, :1].mean(axis=-1)
@@ -77,7 +89,7 @@ def _acceleration(samples: Floats, rate: float) -> tuple[Scales, Frame, Groups]:
     samples[:, 0] *= side
     means, terms, offsets, rate = _prepared(samples, rate)
 
-    slow = gain(terms.shape[-1], rate, SCALE_EDGES_HZ[0]).astype(np.float32)
+    slow = gain(terms.shape[-1], rate, SCALE_EDGES_HZ[0])
     drift = from_cosines(terms * slow)
     up, movement = unit(means[..., None] + drift), offsets - drift
     vertical = along(movement, up)
@@ -119,7 +131,7 @@ def _prepared(samples: Floats, rate: float) -> tuple[Array, Array, Array, float]
     """
     means = samples.mean(axis=-1)
     terms, rate = limited((samples - means[..., None]).astype(np.float32), rate)
-    return means.astype(np.float32), terms, from_cosines(terms), rate
+    return means.astype(np.float32), terms, from_cosines(terms.copy()), rate
 
 
 def _common(signals: Scales) -> Groups:

@@ -6,13 +6,12 @@ from itertools import pairwise
 import numpy as np
 from scipy import fft
 
-from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlations, phases
+from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlation, phase
 from wekahar.features.motion.waves import (
     NOISE,
     Array,
     Statistic,
     centred,
-    cross_products,
     hertz,
     linear,
     log_size,
@@ -32,7 +31,7 @@ PAIR_NAMES = tuple(f"{CHANNELS[a]}_{CHANNELS[b]}" for a, b in PAIRS)
 
 BAND_EDGES_HZ = (0, 0.3, 0.6, 1, 1.5, 2, 2.5, 3.2, 4, 5, 6.5, 8)
 LAG_EDGES_MS = (150, 400, 800, 1500, 3000)
-EFFORT_LEVELS = np.log(np.geomspace(0.03, 8, 8))
+EFFORT_LEVELS = np.log(np.geomspace(0.03, 8, 8)).tolist()
 
 
 def distribution(signals: Scales) -> Iterator[Statistic]:
@@ -104,31 +103,42 @@ def rhythm(signals: Scales) -> Iterator[Statistic]:
 
 def each_scale(signals: Scales) -> Iterator[Statistic]:
     """Describe coordination, principal axes and bursts in each range of frequencies."""
-    variances, rate = signals.variances[:, :-1], signals.rate
-    corr = correlations(signals.covariances[:, :-1], variances, variances)[..., FIRST, SECOND]
-    with_slopes = cross_products(signals.parts[:, :-1, :5], signals.slopes[:, :-1])
-    phase = phases(with_slopes, variances[..., :5], variances, signals.slope_variances[:, :-1])
-    principal = log_size(root(np.linalg.eigvalsh(signals.covariances[:, :-1, :3, :3])))
+    rate, (covariances, _) = signals.rate, signals.xyz_covariances
+    parts, slopes = signals.parts[:, :-1], signals.slopes[:, :-1]
+    sizes = signals.variances[:, :-1, FIRST], signals.variances[:, :-1, SECOND]
+    corr = correlation(_paired(covariances[:, :-1], parts, parts), *sizes)
+    with_slopes = _paired(signals.xyz_with_slopes[:, :-1], parts, slopes)
+    phases = phase(with_slopes, *sizes, signals.slope_variances[:, :-1, SECOND])
+    principal = log_size(root(np.linalg.eigvalsh(covariances[:, :-1])))
 
     # Drift is too slow to come in bursts.
     power = low_pass(np.square(signals.parts[:, 1:-1, :5]), rate, 1.0)
     envelope = {p: log_size(each) for p, each in percentiles(power, (10, 50, 90), root).items()}
     effort = log_size(root(power[:, :, 0] + power[:, :, 1] + power[:, :, 2]))
-    levels = np.sqrt(near(effort, EFFORT_LEVELS, 0.6))
+    levels = [np.sqrt(near(effort, centre, 0.6)) for centre in EFFORT_LEVELS]
     offsets = centred(effort)
-    flicker = log_size(spread(offsets - low_pass(offsets, rate, 0.4)))
+    flicker = log_size(spread(offsets - low_pass(offsets.copy(), rate, 0.4)))
 
     for index, name in enumerate(SCALES[:-1]):
         yield Statistic(f"{name}_corr", PAIR_NAMES, corr[:, index])
-        yield Statistic(f"{name}_phase", PAIR_NAMES, phase[:, index, FIRST, SECOND])
+        yield Statistic(f"{name}_phase", PAIR_NAMES, phases[:, index])
         yield Statistic(f"{name}_std", ("minor", "middle", "major"), principal[:, index])
         if name == "drift":
             continue
         for percent, values in envelope.items():
             yield Statistic(f"{name}_envelope_p{percent}", CHANNELS[:5], values[:, index - 1])
-        for step in range(len(EFFORT_LEVELS)):
-            yield Statistic(f"{name}_level{step + 1}", ["effort"], levels[:, index - 1, step, None])
+        for step, values in enumerate(levels, start=1):
+            yield Statistic(f"{name}_level{step}", ["effort"], values[:, index - 1, None])
         yield Statistic(f"{name}_flicker", ["effort"], flicker[:, index - 1, None])
+
+
+def _paired(of_xyz: Array, first: Array, second: Array) -> Array:
+    """The mean product for each of PAIRS, of which those among x, y and z are known."""
+    products = [
+        of_xyz[..., a, b] if b < 3 else mean_product(first[:, :, a], second[:, :, b])
+        for a, b in PAIRS
+    ]
+    return np.stack(products, axis=-1)
 
 
 def shape(prefix: str, names: Sequence[str], scores: Array) -> Iterator[Statistic]:

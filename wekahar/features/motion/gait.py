@@ -13,8 +13,8 @@ from wekahar.features.motion.waves import (
     Statistic,
     along,
     centred,
-    cosines,
     from_cosines,
+    from_sines,
     gain,
     linear,
     log_size,
@@ -22,7 +22,8 @@ from wekahar.features.motion.waves import (
     mean_product,
     norm,
     root,
-    slope_from_cosines,
+    slope,
+    slope_sines,
     spread,
     standardised,
     unit,
@@ -44,14 +45,14 @@ def step_shape(signals: Scales, across: Array) -> Iterator[Statistic]:
         start = -round(milliseconds * rate / 1000) % samples
         return twice[..., start : start + samples]
 
-    size = np.sqrt(signals.variances[:, -1, 4:5, None] + NOISE**2).astype(np.float32)
+    size = np.sqrt(signals.variances[:, -1, 4:5, None] + NOISE**2)
     bounce = signals.offsets[:, 4:5] / size
-    smooth = signals.terms[:, 4:5] / size * gain(samples, rate, 3.0).astype(np.float32)
-    body = centred(_ahead_and_aside(across, standardised(slope_from_cosines(smooth, rate))))
+    smooth = signals.terms[:, 4:5] / size * gain(samples, rate, 3.0)
+    body = centred(_ahead_and_aside(across, standardised(from_sines(slope_sines(smooth, rate)))))
     names, scores = ("ahead", "aside"), standardised(body)
     yield from shape("", names, scores)
     yield from bands(names, body, rate)
-    yield from jerk(names, slope_from_cosines(cosines(body), rate))
+    yield from jerk(names, slope(body, rate))
     yield Statistic("std", names, log_size(spread(body)))
 
     ahead, sway = scores[:, :1], standardised(signals.offsets[:, 5:])
@@ -82,7 +83,7 @@ def step_cycle(signals: Scales, across: Array) -> Iterator[Statistic]:
     weight = size / (mean(size)[..., None] + NOISE)
 
     body = _ahead_and_aside(across, -sine * weight)
-    sharp = (1 - gain(across.shape[-1], rate, IMPACT_HZ)).astype(np.float32)
+    sharp = 1 - gain(across.shape[-1], rate, IMPACT_HZ)
     impact = norm(from_cosines(signals.terms[:, :3] * sharp))
     scores = standardised(np.concatenate([offsets[:, 4:5], body, impact, offsets[:, 5:]], axis=1))
     names = ("vert", "ahead", "aside", "impact", "sway")

@@ -1,6 +1,8 @@
 """One sensor's six channels, split into broad ranges of frequency."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -9,11 +11,14 @@ from wekahar.features.motion.waves import (
     NOISE,
     Array,
     cosines,
+    cross_products,
     from_cosines,
+    from_sines,
     gain,
     hertz,
     mean,
-    slope_from_cosines,
+    mean_product,
+    slope_sines,
 )
 
 TOP_HZ = 7.5  # above this, a signal says more about the device and its resampling than the wearer
@@ -30,78 +35,104 @@ def limited(offsets: Array, rate: float) -> tuple[Array, float]:
     if rate > 1.2 * WORKING_HZ:  # What is left needs fewer samples, and they cost less.
         kept = max(2, round(samples * WORKING_HZ / rate))
     gains = gain(samples, rate, min(TOP_HZ, 0.4 * rate), 12)[:kept] * kept / samples
-    return cosines(offsets)[..., :kept] * gains.astype(np.float32), rate * (kept / samples)
+    return cosines(offsets)[..., :kept] * gains, rate * (kept / samples)
 
 
 @dataclass(frozen=True)
 class Scales:
-    """The second axis of each of the last four arrays runs over SCALES."""
+    """Arrays with a second axis of scales run over SCALES."""
 
     rate: float
     means: Array  # (windows, channels)
     terms: Array  # (windows, channels, samples): the cosine series, less the mean
     parts: Array  # (windows, scales, channels, samples), each with a mean of zero
     slopes: Array  # of the parts
-    covariances: Array  # (windows, scales, channels, channels), in double precision
-    slope_covariances: Array
 
     @classmethod
     def of(cls, means: Array, terms: Array, offsets: Array, more: Array, rate: float) -> "Scales":
         """From x, y and z, as means, terms and offsets from the means, and three `more` signals."""
-        samples, more_means = terms.shape[-1], mean(more)
+        more_means = mean(more)
         more = more - more_means[..., None]
         terms = np.concatenate([terms, cosines(more)], axis=1)
-        below = [gain(samples, rate, edge) for edge in SCALE_EDGES_HZ]
-        gains = np.diff([np.zeros(samples), *below, np.ones(samples)], axis=0)
-        gains = np.vstack([gains, np.ones(samples)])
-        gains[:, 0] = 0
-
-        split = terms[:, None] * gains[:, None].astype(np.float32)
-        whole = np.concatenate([offsets, more], axis=1)
-        parts = np.concatenate([from_cosines(split[:, :-1]), whole[:, None]], axis=1)
-        slopes = slope_from_cosines(split, rate)
-
-        # By Parseval's theorem. Double precision keeps a small principal axis beside a large one.
-        weights = np.vstack([gains, gains * 2 * np.pi * hertz(samples, rate)]) ** 2 / samples**2 / 2
-        first, second = np.triu_indices(len(CHANNELS))
-        exact = terms.astype(float)
-        sums = (exact.take(first, axis=1) * exact.take(second, axis=1)) @ weights.T
-        moments = np.empty((len(terms), len(weights), len(CHANNELS), len(CHANNELS)))
-        moments[..., first, second] = moments[..., second, first] = sums.swapaxes(1, 2)
-        covariances, slope_moments = np.split(moments, 2, axis=1)
-        trend = mean(slopes)
-        slope_covariances = slope_moments - trend[..., None] * trend[..., None, :]
-        means = np.concatenate([means, more_means], axis=1)
-        return cls(rate, means, terms, parts, slopes, covariances, slope_covariances)
+        gains, sines = _gains(terms.shape[-1], rate)[:-2, None], slope_sines(terms, rate)
+        parts = _split(from_cosines, terms, gains, np.concatenate([offsets, more], axis=1))
+        slopes = _split(from_sines, sines, np.roll(gains, -1, axis=-1), from_sines(sines.copy()))
+        return cls(rate, np.concatenate([means, more_means], axis=1), terms, parts, slopes)
 
     @property
     def offsets(self) -> Array:
         """Each channel less its mean."""
         return self.parts[:, -1]
 
-    @property
+    @cached_property
     def variances(self) -> Array:
-        return diagonal(self.covariances)
+        """Of shape (windows, scales, channels)."""
+        return mean_product(self.parts, self.parts)
 
-    @property
+    @cached_property
     def slope_variances(self) -> Array:
-        return diagonal(self.slope_covariances)
+        squares = mean_product(self.slopes, self.slopes)
+        return np.asarray(np.maximum(squares - self.trends**2, 0))
+
+    @cached_property
+    def trends(self) -> Array:
+        return mean(self.slopes)
+
+    @cached_property
+    def xyz_with_slopes(self) -> Array:
+        """The covariance of each axis with each one's slope: (windows, scales, 3, 3)."""
+        return cross_products(self.parts[:, :, :3], self.slopes[:, :, :3])
+
+    @cached_property
+    def xyz_covariances(self) -> tuple[Array, Array]:
+        """Among the axes, and among their slopes, from the terms by Parseval's theorem.
+
+        They are in double precision, which keeps a small principal axis beside a large one.
+        """
+        terms, samples = self.terms[:, :3].astype(float), self.terms.shape[-1]
+        gains = _gains(samples, self.rate).astype(float)
+        weights = np.vstack([gains, gains * 2 * np.pi * hertz(samples, self.rate)]) ** 2
+        first, second = np.triu_indices(3)
+        products = terms.take(first, axis=1) * terms.take(second, axis=1)
+        sums = weights / (2 * samples**2) @ products.swapaxes(1, 2)
+        moments = np.empty((len(terms), len(weights), 3, 3))
+        moments[..., first, second] = moments[..., second, first] = sums
+        plain, of_slopes = np.split(moments, 2, axis=1)
+        trends = self.trends[..., :3]
+        return plain, of_slopes - trends[..., None] * trends[..., None, :]
+
+
+@lru_cache(16)
+def _gains(samples: int, rate: float) -> Array:
+    """What each scale keeps of each term."""
+    below = [gain(samples, rate, edge) for edge in SCALE_EDGES_HZ]
+    gains = np.diff([np.zeros(samples), *below, np.ones(samples)], axis=0)
+    gains = np.vstack([gains, np.ones(samples)]).astype(np.float32)
+    gains[:, 0] = 0
+    return gains
+
+
+def _split(inverse: Callable[[Array], Array], terms: Array, gains: Array, whole: Array) -> Array:
+    """A part for each row of `gains`, then what they leave of the whole, and the whole."""
+    parts = np.empty((len(terms), len(SCALES), *terms.shape[1:]), np.float32)
+    parts[:, :-2] = inverse(np.multiply(terms[:, None], gains, out=parts[:, :-2]))
+    parts[:, -1] = whole
+    for index in range(len(gains)):
+        whole -= parts[:, index]
+    parts[:, -2] = whole
+    return parts
 
 
 def diagonal(covariances: Array) -> Array:
     return np.asarray(np.maximum(np.diagonal(covariances, axis1=-2, axis2=-1), 0))
 
 
-def correlations(covariances: Array, first: Array, second: Array) -> Array:
-    """Covariances of two sets of channels over their sizes, given the variances of each set."""
-    return np.asarray(covariances / _size(first)[..., :, None] / _size(second)[..., None, :])
+def correlation(covariances: Array, first: Array, second: Array) -> Array:
+    """Covariances over the sizes of both signals, given their variances."""
+    return np.asarray(covariances / np.sqrt(first + NOISE**2) / np.sqrt(second + NOISE**2))
 
 
-def phases(with_slopes: Array, first: Array, second: Array, slopes: Array) -> Array:
-    """The correlation of each first channel with the slope of each standardised second one."""
-    sizes = np.sqrt(slopes + (NOISE * _size(second)) ** 2)
-    return np.asarray(with_slopes / _size(first)[..., :, None] / sizes[..., None, :])
-
-
-def _size(variances: Array) -> Array:
-    return np.sqrt(variances + NOISE**2)
+def phase(with_slopes: Array, first: Array, second: Array, of_slopes: Array) -> Array:
+    """The correlation of the first signal with the slope of the second, once standardised."""
+    sizes = np.sqrt(of_slopes + NOISE**2 * (second + NOISE**2))
+    return np.asarray(with_slopes / np.sqrt(first + NOISE**2) / sizes)

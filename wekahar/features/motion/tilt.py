@@ -5,15 +5,13 @@ from itertools import product
 
 import numpy as np
 
-from wekahar.features.motion.scales import SCALES, Scales, correlations, diagonal, phases
+from wekahar.features.motion.scales import SCALES, Scales, correlation, diagonal, phase
 from wekahar.features.motion.waves import (
     AXES,
     NOISE,
     Statistic,
     along,
     centred,
-    cosines,
-    cross_products,
     log_size,
     low_pass,
     mean,
@@ -22,12 +20,11 @@ from wekahar.features.motion.waves import (
     norm,
     percentiles,
     root,
-    slope_from_cosines,
+    slope,
     standardised,
     unit,
 )
 
-TILT_BINS = np.array([-0.8, -0.4, 0.0, 0.4, 0.8])
 # Half of the directions to a cube's faces, edges and corners: x is never negative on average.
 SIGNS = [signs for signs in product((0, 1), (-1, 0, 1), (-1, 0, 1)) if any(signs)]
 DIRECTIONS = (SIGNS / np.linalg.norm(SIGNS, axis=1, keepdims=True)).astype(np.float32)
@@ -43,16 +40,15 @@ def posture(signals: Scales) -> Iterator[Statistic]:
     """Describe where the unit vector along gravity points over time, and what happens there."""
     xyz, rate = signals.parts[:, :, :3], signals.rate
     up = unit(signals.means[:, :3, None] + (xyz[:, 0] + xyz[:, 1]))
-    turning = norm(slope_from_cosines(cosines(centred(up)), rate))
+    turning = norm(slope(centred(up), rate))
     for percent, values in percentiles(turning, (10, 25, 50, 75, 90, 100)).items():
         yield Statistic(f"speed_p{percent}", ["tilt"], log_size(values))
     swing = norm(up - unit(mean(up)[..., None]))
     for percent, values in percentiles(swing, (10, 50, 90, 100)).items():
         yield Statistic(f"swing_p{percent}", ["tilt"], log_size(values))
 
-    bins = near(up, TILT_BINS, 0.3)
-    for step in range(len(TILT_BINS)):
-        yield Statistic(f"tilt_bin{step + 1}", AXES, bins[..., step])
+    for step, centre in enumerate((-0.8, -0.4, 0.0, 0.4, 0.8), start=1):
+        yield Statistic(f"tilt_bin{step}", AXES, near(up, centre, 0.3))
     cosine = (8 * DIRECTIONS) @ up
     closeness = np.sqrt(mean(np.exp(cosine, out=cosine))) * float(np.exp(-4))
     for index, name in enumerate(DIRECTION_NAMES):
@@ -80,18 +76,20 @@ def levelled(signals: Scales) -> Iterator[Statistic]:
     """
     middle = unit(signals.means[:, :3, None].astype(float)) + np.array([[1], [0], [0]])
     middle /= norm(middle)
-    turn = (2 * middle * middle.swapaxes(1, 2) - np.eye(3))[:, None]
-    crossed = cross_products(signals.parts[:, :, :3], signals.slopes[:, :, :3])
+    turn = 2 * middle * middle.swapaxes(1, 2) - np.eye(3)
+    # Turning both signals of a product is one linear map of a 3 by 3 matrix's nine entries.
+    both = (turn[:, :, None, :, None] * turn[:, None, :, None, :]).reshape(-1, 9, 9)
     covariances, of_slopes, with_slopes = (
-        turn @ each[..., :3, :3] @ turn
-        for each in (signals.covariances, signals.slope_covariances, crossed)
+        (each.reshape(-1, len(SCALES), 9) @ both).reshape(each.shape)
+        for each in (*signals.xyz_covariances, signals.xyz_with_slopes)
     )
     variances, first, second = diagonal(covariances), [0, 0, 1], [1, 2, 2]
-    corr = correlations(covariances, variances, variances)[..., first, second]
-    phase = phases(with_slopes, variances, variances, diagonal(of_slopes))[..., first, second]
+    sizes = variances[..., first], variances[..., second]
+    corr = correlation(covariances[..., first, second], *sizes)
+    phases = phase(with_slopes[..., first, second], *sizes, diagonal(of_slopes)[..., second])
     shares = centred(np.log(variances + NOISE**2) / 2)
     pairs = ("up_flat1", "up_flat2", "flat1_flat2")
     for index, name in enumerate(SCALES):
         yield Statistic(f"{name}_corr", pairs, corr[:, index])
-        yield Statistic(f"{name}_phase", pairs, phase[:, index])
+        yield Statistic(f"{name}_phase", pairs, phases[:, index])
         yield Statistic(f"{name}_share", ("up", "flat1", "flat2"), shares[:, index])

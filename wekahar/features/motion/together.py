@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlations, phases
+from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlation, phase
 from wekahar.features.motion.waves import AXES, Statistic, cross_products, unit
 
 
@@ -10,14 +10,14 @@ def coupling(first: Scales, second: Scales, channels: Sequence[str]) -> Iterator
     """At each scale, correlate these channels of one sensor with the other's, and their slopes."""
     own = [CHANNELS.index(channel) for channel in channels]
     parts = first.parts.take(own, axis=2)
-    variances = first.variances[..., own], second.variances[..., own]
-    corr = correlations(cross_products(parts, second.parts.take(own, axis=2)), *variances)
+    sizes = first.variances[..., own, None], second.variances[..., None, own]
+    corr = correlation(cross_products(parts, second.parts.take(own, axis=2)), *sizes)
     with_slopes = cross_products(parts, second.slopes.take(own, axis=2))
-    phase = phases(with_slopes, *variances, second.slope_variances[..., own])
+    phases = phase(with_slopes, *sizes, second.slope_variances[..., None, own])
     pairs = [f"{a}_{b}" for a in channels for b in channels]
     for index, name in enumerate(SCALES):
         yield Statistic(f"{name}_corr", pairs, corr[:, index].reshape(-1, len(pairs)))
-        yield Statistic(f"{name}_phase", pairs, phase[:, index].reshape(-1, len(pairs)))
+        yield Statistic(f"{name}_phase", pairs, phases[:, index].reshape(-1, len(pairs)))
 
 
 def joint_tilt(first: Scales, second: Scales) -> Iterator[Statistic]:

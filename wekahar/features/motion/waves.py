@@ -63,17 +63,27 @@ def cosines(signals: Array) -> Array:
 
 @linear
 def from_cosines(terms: Array) -> Array:
-    return np.asarray(fft.idct(terms))
+    """The signals of a cosine series. This may overwrite the terms, as may `from_sines`."""
+    return np.asarray(fft.idct(terms, overwrite_x=True))
 
 
 @linear
-def slope_from_cosines(terms: Array, rate: float) -> Array:
-    """Differentiate through the spectrum: differences of samples would depend on the rate."""
-    sines = np.empty_like(terms)
+def from_sines(terms: Array) -> Array:
+    return np.asarray(fft.idst(terms, overwrite_x=True))
+
+
+def slope_sines(terms: Array, rate: float) -> Array:
+    """The sine series of the slope of a cosine series. It starts one frequency higher.
+
+    Differences of samples would depend on the rate.
+    """
     speeds = (-2 * np.pi * hertz(terms.shape[-1], rate)).astype(terms.dtype)
-    np.multiply(terms[..., 1:], speeds[1:], out=sines[..., :-1])
-    sines[..., -1] = 0
-    return np.asarray(fft.idst(sines, overwrite_x=True))
+    return np.asarray(np.roll(terms * speeds, -1, axis=-1))
+
+
+@linear
+def slope(signals: Array, rate: float) -> Array:
+    return np.asarray(fft.idst(slope_sines(fft.dct(signals), rate), overwrite_x=True))
 
 
 def hertz(samples: int, rate: float) -> Array:
@@ -81,17 +91,19 @@ def hertz(samples: int, rate: float) -> Array:
     return np.arange(samples) * rate / (2 * samples)
 
 
+@lru_cache(64)
 def gain(samples: int, rate: float, cutoff: float, order: int = 2) -> Array:
     """What a Butterworth low-pass filter, run both ways, leaves of each term."""
     # The cap keeps the products in single precision clear of underflow.
     ratios = np.minimum(hertz(samples, rate) / cutoff, 1e6 ** (1 / order))
-    return np.asarray(1 / (1 + ratios ** (2 * order)))
+    return np.asarray(1 / (1 + ratios ** (2 * order)), np.float32)
 
 
 @linear
 def low_pass(signals: Array, rate: float, cutoff: float) -> Array:
-    terms = fft.dct(signals)
-    terms *= gain(signals.shape[-1], rate, cutoff).astype(terms.dtype)
+    """Filter as a Butterworth filter run both ways would. This may overwrite the signals."""
+    terms = fft.dct(signals, overwrite_x=True)
+    terms *= gain(signals.shape[-1], rate, cutoff)
     return np.asarray(fft.idct(terms, overwrite_x=True))
 
 
@@ -129,11 +141,11 @@ def along(vectors: Array, directions: Array) -> Array:
     return np.asarray(np.einsum("wcs,wcs->ws", vectors, directions)[:, None])
 
 
-def near(signals: Array, centres: Array, width: float) -> Array:
-    """The share of time spent near each centre, on a new last axis: a histogram with soft edges."""
-    distances = (signals / width)[..., None, :] - (centres[:, None] / width).astype(signals.dtype)
+def near(signals: Array, centre: float, width: float) -> Array:
+    """Give the share of time spent near `centre`: a histogram's bin with soft edges."""
+    distances = signals - centre
     np.square(distances, out=distances)
-    np.negative(distances, out=distances)
+    distances *= -1 / width**2
     return mean(np.exp(distances, out=distances))
 
 
