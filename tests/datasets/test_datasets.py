@@ -1,16 +1,21 @@
 """Public data sets: downloads from a loopback server, and the real files where they are at hand."""
 
+import hashlib
 import http.server
 import io
+import json
 import tarfile
 import threading
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support import G
 
 import wekahar
+from wekahar.datasets import download
+from wekahar.datasets.public import DATASETS
 from wekahar.errors import DataError
 
 
@@ -32,6 +37,11 @@ def tarred(name, content):
 
 def wisdm(subject, activity):
     return "".join(f"{subject},{activity},{10**13 + i * 5 * 10**7},1,2,9;\n" for i in range(100))
+
+
+def har70(header):
+    rows = (f"2021-04-07 10:13:{i / 50:06.3f},-1,0,{i % 7 / 99},0,0,1,7\n" for i in range(100))
+    return header + "\n" + "".join(rows)
 
 
 def uci():
@@ -70,7 +80,13 @@ ARCHIVES = {
         }
     ),
     "human+": zipped({"UCI HAR Dataset.zip": uci()}),
+    "har70": zipped({"har70plus/501.csv": har70(DATASETS["har70plus"].header)}),
 }
+
+
+def pin(monkeypatch, name, content):
+    sha256 = content and hashlib.sha256(content).hexdigest()
+    monkeypatch.setitem(DATASETS, name, replace(DATASETS[name], sha256=sha256))
 
 
 @pytest.fixture
@@ -85,6 +101,8 @@ def server(fresh_cache, monkeypatch):
             self.end_headers()
             self.wfile.write(served.change(whole))
 
+    pin(monkeypatch, "wisdm-watch", ARCHIVES["wisdm+"])
+    pin(monkeypatch, "hapt", ARCHIVES["smartphone+"])
     with http.server.HTTPServer(("127.0.0.1", 0), Handler) as served:
         served.requests, served.status, served.change = 0, 200, bytes
         threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
@@ -100,6 +118,7 @@ def server(fresh_cache, monkeypatch):
         ("wisdm-watch", ("1600", "walking", 100, 0)),
         ("wisdm-v1", ("33", "Jogging", 100, 0)),
         ("hapt", ("1", "SITTING", 50, 0.2)),
+        ("har70plus", ("501", "sitting", 100, 0)),
     ],
 )
 def test_a_data_set_downloads_once_with_its_citation(server, caplog, name, segment):
@@ -133,11 +152,39 @@ def test_a_changed_copy_is_fetched_again(server, fresh_cache):
         (200, lambda _: zipped({"../../RawData/labels.txt": ""}), "outside"),
     ],
 )
-def test_a_bad_download_leaves_nothing(server, fresh_cache, status, change, cause):
+def test_a_bad_download_leaves_nothing(server, fresh_cache, monkeypatch, status, change, cause):
+    pin(monkeypatch, "hapt", None)
     server.status, server.change = status, change
     with pytest.raises(DataError, match=cause):
         wekahar.read("hapt")
     assert not [path for path in fresh_cache.parent.glob("data/**/*") if path.is_file()]
+
+
+def test_another_archive_is_refused_by_its_sum(server, monkeypatch):
+    pin(monkeypatch, "hapt", b"the true archive")
+    with pytest.raises(DataError, match="not the known archive: its SHA-256"):
+        wekahar.read("hapt")
+
+
+def test_a_cache_without_the_gyroscope_gains_it(server, caplog):
+    folder = download.fetch(DATASETS["hapt"])
+    gyroscope, manifest = folder / "RawData/gyro_exp01_user01.txt", folder / download.MANIFEST
+    gyroscope.unlink()
+    digests = json.loads(manifest.read_text())
+    manifest.write_text(json.dumps({name: d for name, d in digests.items() if "gyro" not in name}))
+    download.fetch(DATASETS["hapt"], ["acc"])
+    assert server.requests == 1
+    server.status = 404
+    assert wekahar.read("hapt").samples == 100
+    assert "has no gyroscope's files" in caplog.text
+    server.status = 200
+    download.fetch(DATASETS["hapt"])
+    assert gyroscope.is_file()
+
+
+def test_a_users_own_501_is_not_har70(tmp_path):
+    (tmp_path / "501.csv").write_text(har70("time,x,y,z,a,b,c,label"))
+    assert wekahar.read(tmp_path).activities == ["7"]
 
 
 def test_the_simulator_is_seeded_and_follows_the_protocol():

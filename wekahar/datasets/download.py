@@ -5,9 +5,10 @@ import os
 import re
 import shutil
 import tempfile
+from collections.abc import Collection
 from pathlib import Path
 
-from wekahar.datasets.public import Dataset
+from wekahar.datasets.description import Dataset
 from wekahar.errors import DataError, notice
 from wekahar.files import cache_folder, digest, staged
 from wekahar.sources import find, reading
@@ -15,19 +16,31 @@ from wekahar.sources import find, reading
 MANIFEST = ".sha256.json"
 
 
-def _intact(folder: Path) -> bool:
+def _intact(folder: Path) -> list[str]:
+    """The names of the files in the cache, or none if any has changed."""
     try:
         digests = json.loads((folder / MANIFEST).read_bytes())
-        return bool(digests) and all(digest(folder / n) == d for n, d in digests.items())
-    except (OSError, ValueError):
-        return False
+        return list(digests) if all(digest(folder / n) == d for n, d in digests.items()) else []
+    except (OSError, ValueError, AttributeError):
+        return []
 
 
-def fetch(dataset: Dataset) -> Path:
-    """The data set's folder in the cache. WEKAHAR_MIRROR names another server for its archive."""
+def fetch(dataset: Dataset, kinds: Collection[str] = ("acc", "gyro")) -> Path:
+    """The data set's folder in the cache. `kinds` are those of the sensors that are wanted."""
     folder = cache_folder("data") / dataset.name
-    if _intact(folder):
-        return folder
+    names = _intact(folder)
+    if not names:
+        _download(dataset, folder)
+    elif "gyro" in kinds and not any(re.search(dataset.gyroscopes, name) for name in names):
+        try:
+            _download(dataset, folder)
+        except DataError as error:
+            notice(f"the cached {dataset.title} has no gyroscope's files, and {error}")
+    return folder
+
+
+def _download(dataset: Dataset, folder: Path) -> None:
+    """WEKAHAR_MIRROR names another server for the archive."""
     import pooch
 
     file, mirror = dataset.url.rpartition("/")[2], os.environ.get("WEKAHAR_MIRROR")
@@ -42,19 +55,23 @@ def fetch(dataset: Dataset) -> Path:
                 f"cannot download {dataset.title} ({str(error)[:200]}). Fetch {url} another way, "
                 "and give that file or its unpacked folder as the data."
             ) from error
+        if dataset.sha256 and (found := digest(archive)) != dataset.sha256:
+            raise DataError(
+                f"the download of {dataset.title} is damaged, or is not the known archive: its "
+                f"SHA-256 is {found}, not {dataset.sha256}. Try again. If you trust {url}, fetch "
+                "it another way, and give that file as the data."
+            )
         _unpack(dataset, archive, folder)
-    return folder
 
 
 def _unpack(dataset: Dataset, archive: Path, folder: Path) -> None:
     """Keep the files that we read, and the readmes. Reading them checks the archive's CRCs."""
     with find(archive) as sources, staged(folder) as stage:
-        groups = dataset.find(sources)
-        if not all(groups):
+        if not dataset.is_in(sources):
             raise DataError(f"the download is not {dataset.title}: its files are not in it.")
         readmes = [source for source in sources if re.search(r"(?i)readme\.txt$", source.name)]
         digests = {}
-        for source in [*readmes, *(source for group in groups for source in group)]:
+        for source in [*readmes, *dataset.files(sources)]:
             name = source.name.rpartition(".zip/")[2]
             (stage / name).parent.mkdir(parents=True, exist_ok=True)
             with reading(archive.name), source.open() as packed, (stage / name).open("wb") as file:

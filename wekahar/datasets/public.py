@@ -1,50 +1,19 @@
-"""The public data sets: recognising their files, and reading them."""
+"""The public data sets: a description of each, and the one way to read them."""
 
-import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection
+from dataclasses import replace
 
-import numpy as np
-
-from wekahar.errors import DataError
+from wekahar.datasets.description import Dataset, named, numbers
+from wekahar.datasets.uci import read_uci
+from wekahar.features.table import FeatureTable
 from wekahar.io.folder import read_sources
 from wekahar.io.old_diaries import Interval, Intervals
 from wekahar.io.pattern import Pattern
 from wekahar.io.text.records import Options
-from wekahar.signals.recordings import Origin, Recordings
+from wekahar.signals.recordings import Recordings
 from wekahar.sources import Source
 
 _UCI = "https://archive.ics.uci.edu/static/public/"
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """`files` holds a pattern for each kind of file that it needs; the first is the data."""
-
-    name: str
-    title: str
-    citation: str
-    url: str
-    rate: float
-    files: tuple[str, ...]
-    scenarios: dict[str, list[str]] = field(default_factory=dict)
-
-    def find(self, sources: list[Source]) -> list[list[Source]]:
-        return [
-            [source for source in sources if re.search(f"(^|/){pattern}$", source.name)]
-            for pattern in self.files
-        ]
-
-    def origin(self, sources: list[Source]) -> Origin:
-        paths = tuple({source.path: None for source in sources})
-        return Origin(
-            self.title,
-            self.name,
-            self.citation,
-            rate=self.rate,
-            scenarios=self.scenarios,
-            paths=paths,
-        )
-
 
 DATASETS = {
     dataset.name: dataset
@@ -55,9 +24,14 @@ DATASETS = {
             "Weiss (2019), WISDM Smartphone and Smartwatch Activity and Biometrics Dataset, "
             "UCI Machine Learning Repository, data set 507. CC BY 4.0.",
             f"{_UCI}507/wisdm+smartphone+and+smartwatch+activity+and+biometrics+dataset.zip",
-            20,
-            (r"data_\d+_accel_watch\.txt", r"activity_key\.txt"),
-            {
+            sha256="6e0147f181d8f5275918db65eeb9dc842a0185d37cb6b2f30cbf74ee6e205469",
+            rate=20,
+            signals=r"data_\d+_accel_watch\.txt",
+            gyroscopes=r"data_\d+_gyro_watch\.txt",
+            key=r"activity_key\.txt",
+            key_form=r"(?P<name>\S+?)[ \t]*=[ \t]*(?P<code>\S+)",
+            options=Options(units="m/s2", time_unit="ns"),
+            scenarios={
                 "Ambulation": ["walking", "jogging", "stairs"],
                 "Stationary": ["sitting", "standing", "typing"],
                 "Meals": ["soup", "pasta", "drinking"],
@@ -72,8 +46,9 @@ DATASETS = {
             "Kwapisz, Weiss and Moore (2010), Activity Recognition using Cell Phone "
             "Accelerometers. Cite it, and keep its readme with any copy.",
             "https://www.cis.fordham.edu/wisdm/includes/datasets/latest/WISDM_ar_latest.tar.gz",
-            20,
-            (r"WISDM_ar_v1\.1_raw\.txt",),
+            rate=20,
+            signals=r"WISDM_ar_v1\.1_raw\.txt",
+            options=Options(units="m/s2", time_unit="ns"),
         ),
         Dataset(
             "hapt",
@@ -82,8 +57,36 @@ DATASETS = {
             "Transitions, UCI Machine Learning Repository, data set 341. No commercial use.",
             f"{_UCI}341/smartphone+based+recognition+of+human+activities+and+postural"
             "+transitions.zip",
-            50,
-            (r"acc_exp\d+_user\d+\.txt", r"RawData/labels\.txt", r"activity_labels\.txt"),
+            sha256="4ac4ae064227c07045a99551876b54d204837e995e298b6488559e209b3deb09",
+            rate=50,
+            signals=r"acc_exp\d+_user\d+\.txt",
+            gyroscopes=r"gyro_exp\d+_user\d+\.txt",
+            key=r"activity_labels\.txt",
+            diary=r"RawData/labels\.txt",
+            diary_names="acc_exp{:02}_user{:02}.txt",
+            options=Options(units="g", source_rate=50),
+            pattern="*_user{subject}.txt",
+        ),
+        Dataset(
+            "har70plus",
+            "HAR70+",
+            "Ustad et al. (2023), HAR70+, UCI Machine Learning Repository, data set 780. "
+            "CC BY 4.0.",
+            f"{_UCI}780/har70.zip",
+            rate=50,
+            signals=r"5\d\d\.csv",
+            header="timestamp,back_x,back_y,back_z,thigh_x,thigh_y,thigh_z,label",
+            activities={
+                "1": "walking",
+                "3": "shuffling",
+                "4": "stairs up",
+                "5": "stairs down",
+                "6": "standing",
+                "7": "sitting",
+                "8": "lying",
+            },
+            options=Options(units="g"),
+            pattern="{subject}.csv",
         ),
         Dataset(
             "uci-har",
@@ -91,61 +94,52 @@ DATASETS = {
             "Anguita et al. (2013), Human Activity Recognition Using Smartphones, "
             "UCI Machine Learning Repository, data set 240. No commercial use.",
             f"{_UCI}240/human+activity+recognition+using+smartphones.zip",
-            50,
-            (
-                r"Inertial Signals/\w+_(train|test)\.txt",
-                r"(X|y|subject)_(train|test)\.txt",
-                r"(features|activity_labels)\.txt",
-            ),
+            rate=50,
+            signals=r"Inertial Signals/\w+_(train|test)\.txt",
+            key=r"activity_labels\.txt",
+            others=(r"(X|y|subject)_(train|test)\.txt", r"features\.txt"),
+            table=read_uci,
         ),
     )
 }
 
 
 def recognise(sources: list[Source]) -> Dataset | None:
-    return next((dataset for dataset in DATASETS.values() if all(dataset.find(sources))), None)
+    return next((dataset for dataset in DATASETS.values() if dataset.is_in(sources)), None)
 
 
-def numbers(source: Source) -> np.ndarray:
-    """A file of numbers parted by spaces, as UCI writes them."""
-    try:
-        return np.loadtxt(source.read().splitlines(), ndmin=2)
-    except ValueError as error:
-        if isinstance(error, DataError):
-            raise
-        raise DataError(f"{source.name} is damaged: {error}") from None
-
-
-def key(source: Source) -> list[tuple[str, str]]:
-    """The pairs in a file of `1 WALKING` or `walking = A` lines."""
-    return re.findall(r"(?m)^\s*(\S+)[ \t=]+(\S+)", source.read())
-
-
-def read_dataset(dataset: Dataset, sources: list[Source]) -> Recordings:
-    data, *extras = dataset.find(sources)
-    origin, options, pattern = dataset.origin(sources), Options(units="m/s2", time_unit="ns"), None
-    names: dict[str, str] = {}
-    if dataset.name == "wisdm-watch":
-        names = {code: name for name, code in key(extras[0][0])}
-    elif dataset.name == "hapt":
-        names = dict(key(extras[1][0]))
-        rows = [
-            Interval(
-                (first - 1) / dataset.rate,
-                last / dataset.rate,
-                str(activity),
-                recording=f"acc_exp{experiment:02}_user{user:02}.txt",
-            )
-            for experiment, user, activity, first, last in numbers(extras[0][0]).astype(int)
-        ]
-        intervals = Intervals("labels.txt", rows, scale=1)
-        options = Options(units="g", source_rate=dataset.rate, intervals=intervals)
-        pattern = Pattern("*_user{subject}.txt")
+def read_dataset(
+    dataset: Dataset, sources: list[Source], kinds: Collection[str] = ("acc",)
+) -> Recordings | FeatureTable:
+    """`kinds` are those of the sensors that are wanted."""
+    if dataset.table:
+        return dataset.table(dataset, sources)
+    names = dataset.names(sources)
+    origin = replace(dataset.origin(sources), labels=tuple(names.values()))
+    options = replace(dataset.options, intervals=_diary(dataset, sources))
+    pattern = Pattern(dataset.pattern) if dataset.pattern else None
+    data = named(dataset.signals, sources)
     data = [replace(source, name=source.name.rpartition("/")[2]) for source in data]
-    found = read_sources(data, replace(origin, labels=tuple(names.values())), options, pattern)
+    found = read_sources(data, origin, options, pattern)
     segments = [
         replace(s, subject=s.subject.lstrip("0"), activity=names.get(s.activity, s.activity))
         for s in found.segments
     ]
     files = [replace(file, units_from="its publisher") for file in found.files]
     return replace(found, segments=segments, files=files)
+
+
+def _diary(dataset: Dataset, sources: list[Source]) -> Intervals | None:
+    if not dataset.diary:
+        return None
+    source = named(dataset.diary, sources)[0]
+    rows = [
+        Interval(
+            (first - 1) / dataset.rate,
+            last / dataset.rate,
+            str(activity),
+            recording=dataset.diary_names.format(experiment, subject),
+        )
+        for experiment, subject, activity, first, last in numbers(source).astype(int).tolist()
+    ]
+    return Intervals(source.name.rpartition("/")[2], rows, scale=1)

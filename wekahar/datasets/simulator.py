@@ -11,6 +11,7 @@ from wekahar.signals.sensors import GRAVITY
 RATE = 51.2
 WINDOW = 204
 SEED = 2018
+GYRO_NOISE = 0.05  # rad/s
 SIZES = {"demo": (30, 1100), "demo-full": (141, 9612)}  # people, and windows of 4 s
 
 
@@ -65,8 +66,13 @@ def _wander(random: np.random.Generator, times: Floats, seconds: float) -> Float
     return np.interp(times, knots, random.normal(size=len(knots)))
 
 
-def _bout(random: np.random.Generator, activity: Activity, person: Floats, times: Floats) -> Floats:
-    """One person's way of doing an activity. `person` is tempo, vigour, pitch and roll."""
+def _bout(
+    random: np.random.Generator, activity: Activity, person: Floats, times: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """One person's way of doing an activity: acceleration, and the forearm's pitch and roll.
+
+    `person` is tempo, vigour, pitch and roll.
+    """
     tempo, vigour, pitch, roll = 0.7 * person + 0.7 * random.normal(size=4)
     hertz = activity.hertz * np.exp(0.12 * tempo + 0.08 * _wander(random, times, 3))
     phase = 2 * np.pi * np.cumsum(hertz) / RATE
@@ -79,7 +85,14 @@ def _bout(random: np.random.Generator, activity: Activity, person: Floats, times
     wave = sum(activity.sharpness**k * np.cos((k + 1) * angle) / (1 + k / 2) for k in range(4))
     push = np.array(activity.push)[:, None] * np.exp(0.18 * random.normal(size=(3, 1)))
     noise = random.normal(size=(3, len(times))) * (0.05 + 0.1 * push.mean() * effort)
-    return np.asarray(GRAVITY * np.array(down) + push * effort * wave + noise)
+    return np.asarray(GRAVITY * np.array(down) + push * effort * wave + noise), pitch, roll
+
+
+def _turning(random: np.random.Generator, pitch: Floats, roll: Floats) -> Floats:
+    """What a gyroscope reads, in rad/s, as the forearm pitches and rolls."""
+    pitching, rolling = np.gradient(pitch) * RATE, np.gradient(roll) * RATE
+    turn = np.array([rolling, -pitching * np.cos(roll), pitching * np.sin(roll)])
+    return np.asarray(turn + random.uniform(-GYRO_NOISE, GYRO_NOISE, turn.shape))
 
 
 def simulate(name: str) -> Recordings:
@@ -95,7 +108,8 @@ def simulate(name: str) -> Recordings:
             total = round(activity.windows * windows / SIZES["demo-full"][1])
             count = len(range(turn, total, peers))
             times = np.arange(count * WINDOW + WINDOW // 2) / RATE
-            rows = np.vstack([start + times, _bout(random, activity, habits, times)])
+            acceleration, _, _ = _bout(random, activity, habits, times)
+            rows = np.vstack([start + times, acceleration])
             pieces = (spool.put(rows),)
             recording = f"simulated {subject}"
             segments.append(

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from wekahar.datasets.public import Dataset, key, numbers
+from wekahar.datasets.description import Dataset, named, numbers
 from wekahar.errors import DataError
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Floats, Header
@@ -30,12 +30,12 @@ def _both(sources: list[Source], name: str) -> Floats:
 
 def read_uci(dataset: Dataset, sources: list[Source]) -> FeatureTable:
     X, y, subjects = (_both(sources, name) for name in ("X", "y", "subject"))
-    names = distinct(name for _, name in key(_file(sources, "features")))
-    labels = tuple(name for _, name in key(_file(sources, "activity_labels")))
+    names = distinct(_file(sources, "features").read().split()[1::2])
+    labels = tuple(dataset.names(sources).values())
     if not len(X) == len(y) == len(subjects) or X.shape[1] != len(names):
         raise DataError("this copy of UCI HAR is damaged: its files differ in size.")
     order = np.argsort(subjects[:, 0], kind="stable")
-    places = {source.path: None for source in dataset.find(sources)[0]}
+    places = {source.path: None for source in named(dataset.signals, sources)}
 
     @cache
     def raw() -> list[Windows]:
