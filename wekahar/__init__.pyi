@@ -2,7 +2,7 @@ from .bridge.addons import setup as setup
 from .bridge.estimators import WekaClassifier as WekaClassifier
 from .bridge.estimators import WekaSelector as WekaSelector
 from .bridge.estimators import WekaSMOTE as WekaSMOTE
-from .bridge.explorer import explorer as explorer
+from .bridge.programs import explorer as explorer
 from .data import read as read
 from .errors import WekaharError as WekaharError
 from .evaluation.evaluate import evaluate as evaluate

@@ -48,6 +48,22 @@ def test_selectors(tmp_path, study, name):
     assert ",".join(map(str, ours)) == theirs
 
 
+@pytest.mark.parametrize(
+    ("text", "evaluator", "search"),
+    [
+        ("infogain:3", "InfoGainAttributeEval", "Ranker -N 3"),
+        ("relieff -K 3 / Ranker -T 0.02", "ReliefFAttributeEval -K 3", "Ranker -T 0.02"),
+        ("cfs:2", "CfsSubsetEval", "GreedyStepwise -R -N 2"),
+    ],
+)
+def test_any_evaluator_and_search(exported, text, evaluator, search):
+    search = ("-s", f"weka.attributeSelection.{search}", "-i", exported)
+    output = weka(*f"weka.attributeSelection.{evaluator}".split(), *search)
+    theirs = re.search(r"Selected attributes: ([\d,]+)", output)[1].split(",")
+    ours = wekahar.WekaSelector(text).fit(blobs().X, blobs().y).get_support(indices=True) + 1
+    assert sorted(map(int, theirs)) == list(ours) and len(ours) < 6
+
+
 def test_selection_in_the_fold_is_weka_s_attribute_selected_classifier(exported):
     scheme = "weka.classifiers.meta.AttributeSelectedClassifier"
     theirs = last_confusion(weka(scheme, "-t", exported, "-W", "weka.classifiers.lazy.IBk"))

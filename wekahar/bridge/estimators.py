@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from wekahar.bridge import addons, fast, loading, schemes, selectors
 from wekahar.bridge.instances import to_array, to_instances, weka_class
 from wekahar.bridge.jvm import java, java_errors
-from wekahar.errors import OptionError
+from wekahar.errors import DataError, OptionError
 from wekahar.header import Floats, Header, Ints
 
 SELECTORS = {"cfs": "CfsSubsetEval", "consistency": "ConsistencySubsetEval"}
@@ -36,6 +36,8 @@ class _WekaEstimator(BaseEstimator):
             self.header_ = self.header
             return values, labels
         self.classes_, codes = np.unique(labels, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise DataError("y holds one class only. Give rows of two classes or more.")
         names = tuple(f"f{column + 1}" for column in range(values.shape[1]))
         self.header_ = Header(names, tuple(map(str, self.classes_)))
         return values, codes
@@ -199,6 +201,11 @@ class WekaSMOTE(_WekaEstimator):
             for index, count in enumerate(counts)
             if 1 < count < counts.max()
         ]
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Only check the rows. `fit_resample` does the work."""
+        self._encode(X, y)
+        return self
 
     def fit_resample(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, NDArray[Any]]:
         """The given rows, followed by the synthetic ones."""

@@ -13,6 +13,16 @@ from wekahar.bridge import jvm
 
 DESCRIPTION = "Description.props"
 HOW_TO_ADD = "If it is in a Weka package, run: wekahar setup PACKAGE"
+_SCHEME = re.compile(
+    r"weka\.(classifiers\.(bayes|functions|lazy|meta|mi|misc|rules|trees)|clusterers|associations"
+    r"|filters\.(un)?supervised\.\w+)\.\w+|weka\.attributeSelection\.\w+Eval"
+)
+_HELPERS = ("BeanInfo", "HashKey", ".Rule", ".RuleStats", "Evaluation")
+
+
+def is_scheme(name: str) -> bool:
+    """Whether a class is a learner, a filter or an evaluator, to judge by its name."""
+    return bool(_SCHEME.fullmatch(name)) and not name.endswith(_HELPERS)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Weka's schemes by name and option string, and saving them."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -14,13 +13,11 @@ from wekahar.bridge.words import split
 from wekahar.errors import OptionError
 
 ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk"}
-_CLASSIFIER = re.compile(r"weka\.classifiers\.(bayes|functions|lazy|meta|mi|misc|rules|trees)\.\w+")
-_HELPERS = ("BeanInfo", "HashKey", ".Rule", ".RuleStats")
 
 
 def _classifiers(classes: Iterable[str]) -> dict[str, str]:
-    found = [name for name in classes if _CLASSIFIER.fullmatch(name)]
-    return {name.rpartition(".")[2]: name for name in found if not name.endswith(_HELPERS)}
+    found = [name for name in classes if name.startswith("weka.classifiers.")]
+    return {name.rpartition(".")[2]: name for name in found if packages.is_scheme(name)}
 
 
 @cache
