@@ -51,6 +51,8 @@ def labels(tmp_path):
         (HEADER + "2026-07-01 04:01 CDT,2026-07-01 05:02 EDT,sit\n", dated("2026-07-01 09:00Z")),
         ("start,end,activity,tz\n11:01,11:02,sit,Europe/Oslo\n", dated("2026-07-01 09:00Z")),
         (HEADER + "1782896460000,1782896520000,sit\n", dated("2026-07-01 09:00Z")),
+        (HEADER + "46204.37569444,46204.37638889,sit\n", dated()),
+        ("start;end;activity\n60,0;120,00;sit\n1.200,5;1.300;run\n", PLAIN),
         (HEADER + "00:00,00:01,sit\n", dated("2026-07-01 23:59", 30 * 40)),
     ],
 )

@@ -17,7 +17,7 @@ from wekahar.io.text import columns
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.dates import DAY, Dates, MonthFirst
 from wekahar.io.text.dialect import kind, under_header
-from wekahar.io.typed import Row, typed_rows
+from wekahar.io.typed import Row, decimal_mark, typed_rows
 from wekahar.signals.clock import TO_SECONDS
 from wekahar.text import match_key, tidy
 
@@ -146,6 +146,8 @@ def read_diary(
 ) -> Diary:
     cells = _Cells(path.name, typed_rows(path, encoding))
     activities = ["" if a.casefold() in devices.BLANK else tidy(a) for a in cells["activity"]]
+    if not any(activities):
+        raise DataError(f"{path.name} names no activity: that column is empty.")
     subjects, recordings = (map(tidy, cells.filled_down(r)) for r in ("subject", "recording"))
     about = zip(activities, subjects, recordings, cells.lines, strict=True)
     diary = Diary(path.name, [Interval(0, 0, *each) for each in about], zone=zones.named(timezone))
@@ -170,8 +172,7 @@ def read_diary(
 
 
 def _numbers(cells: list[str]) -> list[float]:
-    decimal = "." if any("." in cell for cell in cells) else ","
-    return [float(value) for value in numbers(cells, decimal)]
+    return [float(value) for value in numbers(cells, decimal_mark(cells))]
 
 
 def _read_numbers(diary: Diary, cells: _Cells) -> None:

@@ -1,72 +1,21 @@
-"""A diary's intervals, and where they fall on each recording's clock."""
+"""Labelling recordings from a diary: which rows are whose, and whether the whole is certain."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import tzinfo
 from functools import cached_property
-from itertools import product
-from math import floor
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from wekahar.errors import DataError, listing, notice
 from wekahar.header import Floats
-from wekahar.io import zones
+from wekahar.io.placing import AS_DATES, AS_TIMES, SINCE_1970, Interval, Placing, Span, Timeline
 from wekahar.io.text.dates import DAY
 from wekahar.signals.notes import Note
 from wekahar.text import match_key
 
-Span = tuple[float, float]
-_ZONE_ADVICE = "Name the zone of the times that give none, like --timezone Europe/Oslo"
-
-
-@dataclass(frozen=True)
-class Interval:
-    """One row of a diary. Dates and times of day are in seconds on the wall clock."""
-
-    start: float
-    end: float  # not included
-    activity: str
-    subject: str = ""
-    recording: str = ""
-    line: int = 0
-    elapsed: Span = (0, 0)  # start and end, if 1:30 means a minute and a half
-    zones: tuple[tzinfo | None, ...] = (None, None)  # of the start and the end
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """How a recording tells the time. `first` and `last` are seconds on its own clock."""
-
-    recording: str
-    subject: str
-    first: float
-    last: float
-    scale: float = 1.0  # seconds in one tick of its time column
-    dated: bool = False  # whether its clock counts from 1970
-    utc: bool = False  # whether it does so in a known zone
-    time_of_day: bool = False  # whether it counts from midnight
-    doubt: DataError | None = None  # if its dates could be day first or month first
-    rate: float | None = None
-    stretches: Sequence[Span] = ()  # the first and last time of each unbroken run
-
-    def meets(self, span: Span) -> int:
-        """How many of its stretches a span of its clock meets."""
-        stretches = self.stretches or [(self.first, self.last)]
-        return sum(span[0] <= last and span[1] > first for first, last in stretches)
-
-    @cached_property
-    def repeats(self) -> list[Span]:
-        """Where a dated clock shows the same times twice, for over a minute."""
-        found, reached = [], -np.inf
-        for first, last in sorted(self.stretches) if self.dated else ():
-            if min(reached, last) - first > 60:
-                found.append((first, min(reached, last)))
-            reached = max(reached, last)
-        return found
+__all__ = ["Diary", "Interval", "Spans", "Timeline"]
 
 
 @dataclass(frozen=True)
@@ -81,15 +30,10 @@ class Spans:
 
 
 @dataclass
-class Diary:
-    name: str
-    rows: list[Interval]
-    kind: str = "numbers"  # or samples, dates, or times (of day, or elapsed)
-    scale: float | None = None  # seconds in one of its numbers, if the header says
-    zone: tzinfo | None = None  # --timezone
-    doubt: DataError | None = None  # if its dates could be day first or month first
+class Diary(Placing):
     others: dict[str, set[str]] = field(default_factory=dict)  # the values of unknown columns
     _uses: list[tuple[Interval, Timeline, float]] = field(default_factory=list)
+    _relative: set[str] = field(default_factory=set)  # recordings that it times from their start
 
     def label(self, line: Timeline) -> Spans:
         """The labels of one recording. Call `finish` after the last."""
@@ -99,6 +43,8 @@ class Diary:
             ((span, row) for span, row in zip(spans, rows, strict=True) if span),
             key=lambda each: each[0],
         )
+        if how not in (AS_DATES, AS_TIMES, SINCE_1970):
+            self._relative.add(line.recording)
         self._uses += [(row, line, span[0]) for span, row in placed]
         subjects = {match_key(row.subject): row.subject for _, row in placed}
         if not line.subject and len(subjects) > 1:
@@ -130,9 +76,6 @@ class Diary:
         reason = "the interval falls within no recording"
         return [Note(self.name, "unused", reason, np.array(unused))] if unused else []
 
-    def _error(self, row: Interval, cause: str) -> DataError:
-        return DataError(f"{self.name}, line {row.line}: {cause}.")
-
     def _check_uses(self, row: Interval, uses: list[tuple[Timeline, float]]) -> None:
         names = sorted({line.recording for line, _ in uses})
         people = {(line.subject, line.recording) for line, _ in uses}
@@ -141,8 +84,7 @@ class Diary:
             raise self._error(
                 row, f"this time falls on several days ({listing(names, 3)}). Add dates"
             )
-        absolute = self.kind == "dates" or all(line.time_of_day for line, _ in uses)
-        absolute |= dated and (self.kind == "times" or row.start > 1e8)
+        absolute = self._relative.isdisjoint(names)
         if len(people) > 1 and not (absolute or row.subject or row.recording):
             raise DataError(
                 f"{self.name} does not say which recording each interval is in. "
@@ -174,98 +116,6 @@ class Diary:
             rows = self._by_subject[own.pop()] if own else []
         files = {name for name in {row.recording for row in rows} if _is_file(name, line.recording)}
         return [row for row in rows if row.recording in files]
-
-    def _place(self, rows: list[Interval], line: Timeline) -> tuple[list[Span | None], str]:
-        """Each row's span on the recording's clock, if it falls there, and how it was read."""
-        bounds = np.array([(row.start, row.end) for row in rows])
-        if self.kind == "samples":
-            if not line.rate:
-                raise DataError(f"{self.name} counts samples. Give its times in seconds.")
-            bounds, how = bounds / line.rate + line.first, "as numbers of samples"
-        elif self.kind == "numbers" and line.dated and bounds.min() > 1e8:
-            scale = min((1, 1e-3, 1e-6, 1e-9), key=lambda s: abs(bounds.min() * s - line.first))
-            bounds, how = bounds * scale + self._east(rows[0], line), "as time since 1970"
-        elif self.kind == "numbers":
-            bounds, how = self._numbers(bounds, line)
-        elif self.kind == "times" and not (line.dated or line.time_of_day):
-            bounds = np.array([row.elapsed for row in rows]) + line.first
-            how = "as time since the start"
-        else:
-            if self.kind == "dates" and bool(self.doubt) != bool(line.doubt):
-                raise self.doubt or line.doubt  # type: ignore[misc]
-            how = "as dates" if self.kind == "dates" else "as times of day"
-            return [self._on_clock(row, line) for row in rows], how
-        return [(a, b) if line.meets((a, b)) else None for a, b in bounds.tolist()], how
-
-    def _numbers(self, bounds: Floats, line: Timeline) -> tuple[Floats, str]:
-        """The first reading of plain numbers that fits the recording about as well as any."""
-        readings = {
-            "on the recording's own clock": bounds * (self.scale or line.scale),
-            "as seconds on the recording's own clock": bounds * (self.scale or 1),
-            "as time since the recording's start": bounds * (self.scale or 1) + line.first,
-        }
-
-        def fit(how: str) -> float:
-            low, high = readings[how].min(), readings[how].max()
-            shared = max(0, min(high, line.last) - max(low, line.first))
-            return float(shared / (max(high, line.last) - min(low, line.first)))
-
-        best = max(map(fit, readings))
-        how = next(how for how in readings if fit(how) >= 0.9 * best)
-        return readings[how], how
-
-    def _east(self, row: Interval, line: Timeline) -> float:
-        """What to add to UTC for the recording's clock. A logger keeps the offset it began with."""
-        if line.utc:
-            return 0
-        if not (self.zone and line.dated):
-            cause = f"this time is in a known time zone, but those of {line.recording} are not"
-            raise self._error(row, f"{cause}. {_ZONE_ADVICE}")
-        return zones.offsets(line.first, self.zone)[0]
-
-    def _readings(self, row: Interval, line: Timeline, shift: float) -> list[Span]:
-        """All that a row's times can mean on the recording's clock, `shift` seconds on."""
-        walls = row.start + shift, row.end + shift
-        zoned = [zone or (self.zone if line.dated else None) for zone in row.zones]
-        if not all(zoned):
-            if line.utc:
-                cause = f"this time has no time zone, but those of {line.recording} have one"
-                raise self._error(row, f"{cause}. {_ZONE_ADVICE}")
-            return [walls]
-        east = 0 if line.utc else self._east(row, line)
-        sides = [
-            zones.instants(wall, zone) for wall, zone in zip(walls, zoned, strict=True) if zone
-        ]
-        if not all(sides) and self.kind == "dates":
-            raise self._error(row, "the clocks went forward, so there was no such time. Mend it")
-        starts, ends = sides
-        alike = len(starts) == len(ends) and row.start < row.end  # within one pass of an hour
-        pairs = zip(starts, ends, strict=True) if alike else product(starts, ends)
-        return [(start + east, end + east) for start, end in pairs]
-
-    def _on_clock(self, row: Interval, line: Timeline) -> Span | None:
-        days = range(floor(line.first / DAY) - 2, floor(line.last / DAY) + 2)
-        shifts = [0] if self.kind == "dates" else [day * DAY for day in days]
-        fits = [
-            (shift, (max(start, line.first - 1), min(end, line.last + 1)))
-            for shift in shifts
-            for start, end in self._readings(row, line, shift)
-            if start < end and line.meets((start, end))
-        ]
-        if len({shift for shift, _ in fits}) > 1:
-            raise self._error(
-                row, f"this time falls on several days of {line.recording}. Add dates"
-            )
-        spans = {span for _, span in fits}
-        twice = any(a < last and b > first for a, b in spans for first, last in line.repeats)
-        if len(spans) > 1 or twice:
-            advice = ", and pass --timezone" if twice else ""
-            raise self._error(
-                row,
-                f"the clocks went back, so this time comes twice in {line.recording}. Write its "
-                f"offset, as in 02:30+02:00{advice}",
-            )
-        return spans.pop() if spans else None
 
     def _apart(
         self, placed: list[tuple[Span, Interval]], line: Timeline

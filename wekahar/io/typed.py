@@ -1,5 +1,7 @@
 """Small tables that people type: diaries, scenarios and lists of names."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from wekahar.io.sheets import as_text
@@ -15,3 +17,10 @@ def typed_rows(path: Path, encoding: str | None = None) -> list[Row]:
     text = source.read()
     dialect, _ = sniff(text, source.name, numbers=0)
     return [row for row in dialect.records(text, source.name) if any(row[1])]
+
+
+def decimal_mark(cells: Iterable[str]) -> str:
+    """The comma, if it is the last mark in some number, and the point is in none."""
+    text = "\n".join(cells)
+    comma = re.search(r"(?m)^-?[\d.]*,\d+$", text)
+    return "," if comma and not re.search(r"(?m)^-?[\d,]*\.(?!\d{3}$)\d+$", text) else "."

@@ -1,6 +1,5 @@
 """Columns with their roles to a FeatureTable."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +16,7 @@ from wekahar.io.tables.parts import Cells, Column, Part, joined
 from wekahar.io.tables.roles import Roles
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.dialect import kind
+from wekahar.io.typed import decimal_mark
 from wekahar.signals.recordings import Origin
 from wekahar.text import match_key
 
@@ -77,9 +77,7 @@ class Assembly:
     def _features(self) -> dict[int, Column]:
         found = {j: self._cells(j) for j in self.roles.features}
         texts = {j: cells for j, cells in found.items() if not isinstance(cells, Column)}
-        sample = "\n".join(cell for cells in texts.values() for cell in cells[:200])
-        comma, point = (re.search(rf"(?m)^-?\d*{mark}\d+$", sample) for mark in (",", r"\."))
-        decimal = "," if comma and not point else "."
+        decimal = decimal_mark(cell for cells in texts.values() for cell in cells[:200])
         return {
             j: cells if isinstance(cells, Column) else self._typed(self.names[j], cells, decimal)
             for j, cells in found.items()
