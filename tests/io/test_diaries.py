@@ -53,6 +53,7 @@ def labels(tmp_path):
         (HEADER + "1782896460000,1782896520000,sit\n", dated("2026-07-01 09:00Z")),
         (HEADER + "46204.37569444,46204.37638889,sit\n", dated()),
         ("start;end;activity\n60,0;120,00;sit\n1.200,5;1.300;run\n", PLAIN),
+        ("date," + HEADER + "46203,9:03,9:04,run\n46204,9:01,9:02,sit\n", dated()),
         (HEADER + "00:00,00:01,sit\n", dated("2026-07-01 23:59", 30 * 40)),
     ],
 )

@@ -73,6 +73,11 @@ def test_still_devices_are_not_copies(tmp_path, caplog, flicker):
     assert "twice" not in caplog.text
 
 
+def test_a_night_of_flicker_gives_no_marks_to_collide():
+    flicker = np.random.default_rng(0).random((3, 500_000)) < [[0.01], [0.003], [0]]
+    assert not len(marks.marks(9.8 + 0.04 * flicker)[0])
+
+
 def test_one_motion_with_a_little_noise_of_its_own_is_no_copy(tmp_path):
     shared = signal(np.arange(900) / 5)
     noise = np.random.default_rng(0).normal(0, 0.01, (2, 900, 3))

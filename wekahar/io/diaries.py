@@ -13,6 +13,7 @@ from wekahar.errors import DataError, listing, notice
 from wekahar.io import devices, zones
 from wekahar.io.intervals import Diary, Interval
 from wekahar.io.old_diaries import Intervals, Timeline, read_intervals
+from wekahar.io.placing import SHEET_EPOCH
 from wekahar.io.text import columns
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.dates import DAY, Dates, MonthFirst
@@ -184,15 +185,21 @@ def _read_numbers(diary: Diary, cells: _Cells) -> None:
     diary.scale = TO_SECONDS.get(unit or "")
 
 
+def _date(cell: str) -> str:
+    """A date as text. A spreadsheet may write it as a number of days, or with a time of 00:00."""
+    if re.fullmatch(r"\d{5}", cell):
+        return str(np.datetime64(int(cell) - SHEET_EPOCH, "D"))
+    return re.sub(r"[ T]00:00(:00)?$", "", cell)
+
+
 def _stamps(cells: _Cells) -> list[str]:
     """Every start and then every end, each with its date and its zone."""
-    days = cells.filled_down("date")
+    days = list(map(_date, cells.filled_down("date")))
     if not any(re.search(_DAY, day) for day in days):
         if len(set(days)) > 1:
             raise DataError(f"{cells.name} numbers or names its days. Write their dates.")
         days = [""] * len(days)
-    days += [own or day for own, day in zip(cells["end date"], days, strict=True)]
-    days = [re.sub(r"[ T]00:00(:00)?$", "", day) for day in days]  # as a sheet writes a date
+    days += [_date(own) or day for own, day in zip(cells["end date"], days, strict=True)]
     times = cells["start"] + cells["end" if "end" in cells.roles else "start"]
     return [
         f"{'' if re.search(_DAY, time.partition(':')[0]) else day} {time} {zone}".strip()

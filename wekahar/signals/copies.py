@@ -17,7 +17,7 @@ from wekahar.text import natural
 CHUNK = 2**15  # samples marked at once
 MOST_MARKS = 2_000_000  # Past this many, an even share of them is kept.
 FINGERPRINT = 64  # marks of one subject
-TRIES = 5  # places at which two recordings' samples are compared
+TRIES = 10  # shifts, and places at each, at which two recordings' samples are compared
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,6 +7,7 @@ It holds no value of the signal.
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from wekahar.header import Floats, Ints
 
@@ -14,6 +15,7 @@ BLOCK, BLOCKS = 8, 14
 SPAN = BLOCK * BLOCKS + 2  # the samples under one mark
 SPACING = 64  # a mark starts at each bend that is the sharpest among this many
 LEAST = 34  # the fewest samples that get a mark
+FLICKER = 13  # Three axes that flicker by one step give squared bends from 1 to 12.
 KEYS = BLOCK**BLOCKS
 
 
@@ -30,12 +32,20 @@ def marks(values: Floats) -> tuple[Ints, Ints]:
     padded = np.r_[bends, np.zeros(SPAN, np.float32)]
     blocks = sliding_window_view(padded, BLOCK * BLOCKS)[starts].reshape(-1, BLOCKS, BLOCK)
     places = blocks.argmax(axis=2)
-    lively = np.count_nonzero(places, axis=1) >= 3  # A level signal has its maximum at 0.
+    lively = _lively(blocks.reshape(len(starts), -1))
     keys = places @ BLOCK ** np.arange(BLOCKS, dtype=np.int64)
     return keys[lively] * 0x9E3779B97F5 % KEYS, starts[lively]  # An odd factor mixes the bits.
 
 
-def _peaks(bends: np.ndarray) -> Ints:
+def _lively(bends: NDArray[np.float32]) -> NDArray[np.bool_]:
+    """Which rows are of a signal that keeps changing, by more than a flicker of its last digit."""
+    greatest = bends.max(axis=1)
+    changing = bends > greatest[:, None] * 1e-9
+    least = np.where(changing, bends, np.inf).min(axis=1)
+    return np.asarray((changing.sum(axis=1) >= LEAST - 4) & (greatest > FLICKER * least))
+
+
+def _peaks(bends: NDArray[np.float32]) -> Ints:
     """Where a bend is the greatest near it, and has a whole mark's samples after it."""
     half, greatest, width = SPACING // 2, bends, 1
     while width < half:
