@@ -145,8 +145,9 @@ def intervals(view: View, groups: list[Group], name: str) -> Picture:
 
 
 def _position(key: str, cell: Any) -> float:
-    if key in ("window", "trim"):
-        return to_samples(cell[key] or 0, float(cell["rate"]), key) / float(cell["rate"])
+    if key in ("window", "trim"):  # 2s stands at 2, though it is cut to whole samples.
+        rate = float(cell["rate"]) if cell[key].isdigit() else 1000
+        return to_samples(cell[key] or 0, rate, key) / rate
     return float(cell[key] or 0)
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from wekahar.report.table import LONG, Table
+from wekahar.report.table import Table
 from wekahar.text import printable
 
 _MARKS = {
@@ -18,9 +18,14 @@ _MARKS = {
     "`": r"\textasciigrave{}",
     "–": "--",
 }
-# Characters across and rows down an article's page, in small type and in the smallest.
-_ROOMY, _ACROSS, _FEW_ROWS, _ROWS = 68, 88, 36, 50
-_WRAPPED = LONG + 8
+# Each size of type, with the characters across and the rows down that fit an article's page.
+_SIZES = (
+    (r"\small", 68, 36),
+    (r"\scriptsize\setlength{\tabcolsep}{3pt}", 88, 50),
+    (r"\tiny\setlength{\tabcolsep}{3pt}", 104, 50),
+)
+_, _ACROSS, _DOWN = _SIZES[-1]
+_WRAPPED = 48  # characters, past which a name wraps in a column of 4 cm
 
 
 def escaped(text: str) -> str:
@@ -45,14 +50,20 @@ def _without_constants(table: Table) -> Table:
     constant = [j for j in constant if j not in marked]
     if len(table.rows) < 2 or len(constant) > len(table.header) - 2:
         return table
-    said = [f"{table.header[j]}: {table.rows[0][j]}" for j in constant if table.rows[0][j]]
+    values = {table.header[j]: table.rows[0][j] for j in constant}
+    told = f"{table.title} {table.setting} {table.note}".casefold()
+    said = [
+        f"{name}: {value}"
+        for name, value in values.items()
+        if not re.search(rf"(?<![\w.]){re.escape(value.casefold())}(?!\w|\.\d)", told) and value
+    ]
     note = f"In every row, {'; '.join(said)}. {table.note}".strip() if said else table.note
     return replace(_columns(table, [j for j in everything if j not in constant]), note=note)
 
 
 def _widths(table: Table) -> list[int]:
     longest = [max(map(len, column)) for column in zip(table.header, *table.rows, strict=True)]
-    return [2 + (LONG if j < table.stubs and n > _WRAPPED else n) for j, n in enumerate(longest)]
+    return [2 + (32 if j < table.stubs and n > _WRAPPED else n) for j, n in enumerate(longest)]
 
 
 def _pieces(table: Table) -> list[Table]:
@@ -60,16 +71,17 @@ def _pieces(table: Table) -> list[Table]:
     pieces = []
     for block in table.blocks(_widths(table), _ACROSS):
         part = _columns(table, [*range(table.stubs), *block])
-        for start in range(0, len(part.rows), _ROWS):
+        for start in range(0, len(part.rows), _DOWN):
             best = frozenset((i - start, j) for i, j in part.best)
-            pieces.append(replace(part, rows=part.rows[start : start + _ROWS], best=best))
+            pieces.append(replace(part, rows=part.rows[start : start + _DOWN], best=best))
     return pieces
 
 
 def _environment(table: Table, caption: str, label: str) -> list[str]:
     longest = [max(len(row[j]) for row in table.rows) for j in range(table.stubs)]
-    stubs = "".join("p{3.6cm}" if size > _WRAPPED else "l" for size in longest)
-    crowded = sum(_widths(table)) > _ROOMY or len(table.rows) > _FEW_ROWS
+    stubs = "".join("p{4cm}" if size > _WRAPPED else "l" for size in longest)
+    width = sum(_widths(table))
+    fitting = [size for size, across, down in _SIZES if width <= across and len(table.rows) <= down]
     rows = [
         [
             rf"\textbf{{{escaped(text)}}}" if (i, j) in table.best else escaped(text)
@@ -79,9 +91,9 @@ def _environment(table: Table, caption: str, label: str) -> list[str]:
     ]
     return [
         r"\begin{table}[htbp]",
-        r"\centering" + (r"\scriptsize\setlength{\tabcolsep}{3pt}" if crowded else r"\small"),
+        r"\centering" + (fitting[0] if fitting else _SIZES[-1][0]),
         rf"\caption{{{escaped(caption)}}}",
-        rf"\label{{tab:{label}}}",
+        rf"\label{{tab:{label}}}\smallskip",
         rf"\begin{{tabular}}{{{stubs}{'r' * (len(table.header) - table.stubs)}}}",
         r"\toprule",
         " & ".join(map(escaped, table.header)) + r" \\",

@@ -116,7 +116,10 @@ class Report(Results):
         images, left_out = gallery.write(self.view, folder / "figures")
         sections = {title: Section(title, each, most_rows=0) for title, each in self.tables.items()}
         ordered = [
-            replace(sections["Scores"], most_rows=30),
+            Section("Scores", [t for t in self.tables["Scores"] if t.terminal], most_rows=36),
+            Section(
+                "More scores", [t for t in self.tables["Scores"] if not t.terminal], most_rows=0
+            ),
             replace(sections["Selected features"], most_rows=12, images=images["features"]),
             Section("Figures", images=images["others"], notes=left_out),
             sections["Uncertainty"],

@@ -39,7 +39,8 @@ def _answer(group: Group) -> str:
     if metric != "accuracy":
         others = [f"accuracy {best['accuracy']:.3f}, with a {others[0]}"]
     if (twin := group.twin(best)) is not None:
-        others.append(f"{view.words['published']} {twin[metric]:.3f}")
+        word = view.words["published"].replace("by", "split by")
+        others.append(f"{word} {twin[metric]:.3f}")
     return group.named(f"{text}. {capital('; '.join(others))}.")
 
 

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from wekahar.text import printable
 
-LONG = 24  # characters, past which text wraps
+_LONG = 24  # characters, past which text wraps
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Table:
             for j in range(len(self.header))
         ]
         words = [max(map(cell_len, printable(name).split()), default=0) for name in self.header]
-        return [min(max(pair), LONG) for pair in zip(cells, words, strict=True)]
+        return [min(max(pair), _LONG) for pair in zip(cells, words, strict=True)]
 
     def blocks(self, widths: list[int], room: int) -> list[list[int]]:
         """The columns of figures, in runs that each fit in `room` beside the row names."""
@@ -80,7 +80,7 @@ class Table:
             table = RichTable(box=box.SIMPLE_HEAD, padding=(0, int(roomy), 0, 0), show_edge=False)
             for j in columns:
                 side = "left" if j < self.stubs else "right"
-                wide = roomy or j < self.stubs and natural[j] > LONG
+                wide = roomy or j < self.stubs and natural[j] > _LONG
                 table.add_column(
                     Text(printable(self.header[j])),
                     justify=side,  # type: ignore[arg-type]

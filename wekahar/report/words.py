@@ -70,7 +70,7 @@ def setting(cells: pd.DataFrame) -> str:
         words.append("augmented")
     else:
         words.append("some augmented" if augmented.any() else "no augmentation")
-    return ", ".join(words)
+    return "; ".join(words)
 
 
 def shares_samples(cells: pd.DataFrame) -> pd.Series:

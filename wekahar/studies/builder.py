@@ -61,7 +61,8 @@ class Builder:
 
     @cached_property
     def scenarios(self) -> dict[str, list[str]]:
-        return scenarios_for(self.activities, self.data.origin, self.experiment["scenarios"])
+        given, encoding = self.experiment["scenarios"], self.experiment["encoding"]
+        return scenarios_for(self.activities, self.data.origin, given, encoding)
 
     def cells(self) -> list[Cell]:
         """Each cell once, a scenario's together. Every name is checked before any is built."""

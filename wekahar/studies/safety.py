@@ -1,12 +1,15 @@
 """An experiment file is only data: it runs no code, opens no connection and names no output."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from wekahar.bridge import trust
 from wekahar.errors import OptionError
 from wekahar.features import sets
 from wekahar.studies.keys import OPTIONS, Settings, dashed
+
+_OWN = ("default", "FirstNetwork", "RevisedNetwork", "ConvNetwork")
 
 
 def check_keys(content: Mapping[str, Any], file: str) -> None:
@@ -30,16 +33,24 @@ def check_paths(key: str, value: Any) -> None:
         )
 
 
-def check_cells(cells: Iterable[Settings], given: Settings, file: str) -> None:
-    """Check the features that the file chose. Those `given` are the user's own."""
-    for features in {cell.get("features") for cell in cells if "features" not in given}:
-        if features and sets.is_code(features):
-            raise OptionError(f"{file} names Python code. If you trust it, pass --trust.")
+def check_cells(cells: Sequence[Settings], given: Settings, file: str) -> None:
+    """Check the schemes and features that the file chose. Those `given` are the user's own."""
+
+    def chosen(key: str) -> list[Any]:
+        values = dict.fromkeys(cell.get(key) for cell in cells if key not in given)
+        return [value for value in values if value is not None]
+
+    if any(map(sets.is_code, chosen("features"))):
+        raise trust.Untrusted(f"in {file}, features names Python code.")
+    for classifier in chosen("classifier"):
+        trust.check_classifier(classifier, own=_OWN)
+    for selector in chosen("select"):
+        trust.check_selector(selector)
 
 
-def needs_trust(cells: Iterable[Settings]) -> bool:
+def needs_trust(cells: Sequence[Settings]) -> bool:
     try:
         check_cells(cells, {}, "")
-    except OptionError:
+    except trust.Untrusted:
         return True
     return False
