@@ -1,5 +1,6 @@
 """The same samples under two names, found by content."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -152,14 +153,26 @@ def _repeats_itself(overlap: _Overlap) -> bool:
     return overlap.first is overlap.second and abs(overlap.shift) < 4 * marks.SPAN
 
 
+def _backups(tracks: list[_Track]) -> Iterator[_Overlap]:
+    """Files that an archive holds again by name, since a still or very short one has no marks."""
+    firsts: dict[tuple[object, ...], _Track] = {}
+    for track in tracks:
+        name = track.name.rpartition("/")[2].removesuffix(".gz")
+        labels = tuple(segment.activity for segment in track.segments)
+        first = firsts.setdefault((track.subject, name, labels), track)
+        if first is not track and re.search(r"(?i)\.(zip|t?gz)\b", f"{first.name} {track.name}"):
+            yield _Overlap(first, track, 0, np.zeros(1, np.int64))
+
+
 def without_copies(recordings: Recordings) -> Recordings:
     """Refuse samples that two subjects share, and count a subject's duplicate recording once."""
     if len({(s.recording, s.subject, s.activity) for s in recordings.segments}) < 2:
         return recordings
-    overlaps = _overlaps(_tracks(recordings))
+    tracks = _tracks(recordings)
+    overlaps = _overlaps(tracks)
     if across := [o for o in overlaps if len({o.first.subject, o.second.subject} - {""}) > 1]:
         raise _refusal(across)
-    twins = {overlap.second: overlap.first for overlap in overlaps if overlap.whole()}
+    twins = {o.second: o.first for o in (*overlaps, *_backups(tracks)) if o.whole()}
     partial = [overlap for overlap in overlaps if overlap.second not in twins]
     notes = [_note(twin, "ignored", f"it is a copy of {own.name}") for twin, own in twins.items()]
     if notes:
