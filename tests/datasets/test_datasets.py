@@ -122,7 +122,8 @@ def server(fresh_cache, monkeypatch):
     ],
 )
 def test_a_data_set_downloads_once_with_its_citation(server, caplog, name, segment):
-    for _ in range(2):
+    for first in (True, False):
+        assert download.needs_download(name) == first
         found = wekahar.read(name)
         assert [(s.subject, s.activity, s.samples, s.start) for s in found.labelled] == [segment]
     assert server.requests == 1
@@ -193,6 +194,12 @@ def test_the_simulator_is_seeded_and_follows_the_protocol():
     assert (len(table), len(table.subject_names), len(table.labels)) == (9612, 141, 18)
     assert set(table.rows.assign(y=table.y).groupby("subject")["y"].nunique()) == {3}
     assert 0.3 < wekahar.evaluate(first, "IBk").accuracy < 0.95
+
+
+def test_the_simulated_phone_has_everyone_do_everything():
+    table = wekahar.extract(wekahar.read("demo-phone"))
+    assert (len(table.subject_names), len(table.labels), table.recipe.cut.rate) == (12, 6, 20)
+    assert set(table.rows.assign(y=table.y).groupby("subject")["y"].nunique()) == {6}
 
 
 def test_wisdm_2019(real):

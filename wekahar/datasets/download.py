@@ -9,6 +9,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from wekahar.datasets.description import Dataset
+from wekahar.datasets.public import DATASETS
 from wekahar.errors import DataError, notice
 from wekahar.files import cache_folder, digest, staged
 from wekahar.sources import find, reading
@@ -23,6 +24,12 @@ def _intact(folder: Path) -> list[str]:
         return list(digests) if all(digest(folder / n) == d for n, d in digests.items()) else []
     except (OSError, ValueError, AttributeError):
         return []
+
+
+def needs_download(name: str) -> bool:
+    """Whether this names a public data set that is neither on disk nor whole in the cache."""
+    public = name in DATASETS and not Path(name).exists()
+    return public and not _intact(cache_folder("data") / name)
 
 
 def fetch(dataset: Dataset, kinds: Collection[str] = ("acc", "gyro")) -> Path:

@@ -1,5 +1,7 @@
-"""Simulated wrist recordings that follow the Ulster protocol: `demo` and `demo-full`."""
+"""Simulated recordings in the shapes of the papers' own: at the wrist, and in a pocket."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,20 +10,18 @@ from wekahar.header import Floats
 from wekahar.signals.recordings import Origin, Recordings, Segment, Spool
 from wekahar.signals.sensors import GRAVITY
 
-RATE = 51.2
-WINDOW = 204
-SEED = 2018
+WRIST_RATE, WRIST_WINDOW, PAPER_WINDOWS = 51.2, 204, 9612
+POCKET_RATE = 20.0
 GYRO_NOISE = 0.05  # rad/s
-SIZES = {"demo": (30, 1100), "demo-full": (141, 9612)}  # people, and windows of 4 s
 
 
 class Activity(NamedTuple):
     name: str
-    windows: int  # in the paper's Table 1
-    pitch: float  # of the forearm, in degrees
+    amount: int  # at the wrist, windows in the paper's Table 1; in a pocket, seconds a person
+    pitch: float  # of the limb, in degrees
     roll: float
     hertz: float
-    swing: float  # of the forearm in each cycle, in degrees
+    swing: float  # of the limb in each cycle, in degrees
     push: tuple[float, float, float]  # in m/s², along x, y and z
     sharpness: float  # 0 is a sine, 1 a train of impacts
 
@@ -58,6 +58,57 @@ SCENARIOS = {
         Activity("sieving flour", 488, -5, 70, 3.8, 3, (1.1, 1.6, 2.2), 0.2),
     ),
 }
+POCKET = (
+    Activity("walking", 64, 8, 80, 0.95, 20, (2.6, 3.6, 2.4), 0.6),
+    Activity("jogging", 54, 14, 75, 1.35, 30, (5.0, 7.5, 4.0), 0.7),
+    Activity("upstairs", 44, 20, 78, 0.8, 24, (1.9, 3.0, 2.0), 0.45),
+    Activity("downstairs", 44, 12, 80, 0.92, 17, (2.4, 3.9, 2.2), 0.75),
+    Activity("sitting", 34, 15, 20, 0.25, 0.3, (0.03, 0.03, 0.03), 0.0),
+    Activity("standing", 34, 3, 82, 0.3, 0.6, (0.06, 0.04, 0.06), 0.0),
+)
+
+
+class Bout(NamedTuple):
+    activity: Activity
+    samples: int
+
+
+class Simulation(NamedTuple):
+    rate: float
+    seed: int
+    plan: Callable[[], Iterator[list[Bout]]]  # what each person does
+    activities: tuple[Activity, ...]
+    scenarios: dict[str, tuple[Activity, ...]]
+
+
+def _wrist_plan(people: int, windows: int) -> Iterator[list[Bout]]:
+    """Each person does the three activities of one scenario."""
+    groups = list(SCENARIOS.values())
+    for person in range(people):
+        turn, scenario = divmod(person, len(groups))
+        peers = len(range(scenario, people, len(groups)))
+        bouts = []
+        for activity in groups[scenario]:
+            count = len(range(turn, round(activity.amount * windows / PAPER_WINDOWS), peers))
+            bouts.append(Bout(activity, count * WRIST_WINDOW + WRIST_WINDOW // 2))
+        yield bouts
+
+
+def _pocket_plan() -> Iterator[list[Bout]]:
+    """Each of twelve people does every activity."""
+    for _ in range(12):
+        yield [Bout(activity, round(activity.amount * POCKET_RATE)) for activity in POCKET]
+
+
+_WRIST = tuple(activity for group in SCENARIOS.values() for activity in group)
+SIMULATIONS = {
+    "demo": Simulation(WRIST_RATE, 2018, partial(_wrist_plan, 30, 1100), _WRIST, SCENARIOS),
+    "demo-full": Simulation(
+        WRIST_RATE, 2018, partial(_wrist_plan, 141, PAPER_WINDOWS), _WRIST, SCENARIOS
+    ),
+    "demo-phone": Simulation(POCKET_RATE, 2020, _pocket_plan, POCKET, {}),
+}
+SIZES = SIMULATIONS
 
 
 def _wander(random: np.random.Generator, times: Floats, seconds: float) -> Floats:
@@ -67,15 +118,15 @@ def _wander(random: np.random.Generator, times: Floats, seconds: float) -> Float
 
 
 def _bout(
-    random: np.random.Generator, activity: Activity, person: Floats, times: Floats
+    random: np.random.Generator, activity: Activity, person: Floats, times: Floats, rate: float
 ) -> tuple[Floats, Floats, Floats]:
-    """One person's way of doing an activity: acceleration, and the forearm's pitch and roll.
+    """One person's way of doing an activity: acceleration, and the limb's pitch and roll.
 
     `person` is tempo, vigour, pitch and roll.
     """
     tempo, vigour, pitch, roll = 0.7 * person + 0.7 * random.normal(size=4)
     hertz = activity.hertz * np.exp(0.12 * tempo + 0.08 * _wander(random, times, 3))
-    phase = 2 * np.pi * np.cumsum(hertz) / RATE
+    phase = 2 * np.pi * np.cumsum(hertz) / rate
     effort = np.exp(0.2 * vigour + 0.22 * _wander(random, times, 2.5))
     swing = activity.swing * effort * np.sin(phase)
     pitch = np.radians(activity.pitch + 8 * pitch + 8 * _wander(random, times, 5) + swing)
@@ -88,40 +139,33 @@ def _bout(
     return np.asarray(GRAVITY * np.array(down) + push * effort * wave + noise), pitch, roll
 
 
-def _turning(random: np.random.Generator, pitch: Floats, roll: Floats) -> Floats:
-    """What a gyroscope reads, in rad/s, as the forearm pitches and rolls."""
-    pitching, rolling = np.gradient(pitch) * RATE, np.gradient(roll) * RATE
+def _turning(random: np.random.Generator, pitch: Floats, roll: Floats, rate: float) -> Floats:
+    """What a gyroscope reads, in rad/s, as the limb pitches and rolls."""
+    pitching, rolling = np.gradient(pitch) * rate, np.gradient(roll) * rate
     turn = np.array([rolling, -pitching * np.cos(roll), pitching * np.sin(roll)])
     return np.asarray(turn + random.uniform(-GYRO_NOISE, GYRO_NOISE, turn.shape))
 
 
 def simulate(name: str) -> Recordings:
-    """Each person does the three activities of one scenario."""
-    people, windows = SIZES[name]
-    random, spool, segments = np.random.default_rng(SEED), Spool(), []
-    groups = list(SCENARIOS.values())
-    for person in range(people):
-        turn, scenario = divmod(person, len(groups))
-        peers = len(range(scenario, people, len(groups)))
-        habits, start, subject = random.normal(size=4), 0.0, f"p{person + 1:03}"
-        for activity in groups[scenario]:
-            total = round(activity.windows * windows / SIZES["demo-full"][1])
-            count = len(range(turn, total, peers))
-            times = np.arange(count * WINDOW + WINDOW // 2) / RATE
-            acceleration, _, _ = _bout(random, activity, habits, times)
-            rows = np.vstack([start + times, acceleration])
-            pieces = (spool.put(rows),)
+    rate, seed, plan, activities, scenarios = SIMULATIONS[name]
+    random, spool, segments = np.random.default_rng(seed), Spool(), []
+    for person, bouts in enumerate(plan(), 1):
+        habits, start, subject = random.normal(size=4), 0.0, f"p{person:03}"
+        for activity, samples in bouts:
+            times = np.arange(samples) / rate
+            acceleration, _, _ = _bout(random, activity, habits, times, rate)
+            pieces = (spool.put(np.vstack([start + times, acceleration])),)
             recording = f"simulated {subject}"
             segments.append(
-                Segment(recording, subject, activity.name, start, times[-1], RATE, pieces, start)
+                Segment(recording, subject, activity.name, start, times[-1], rate, pieces, start)
             )
             start += round(times[-1]) + 30
     origin = Origin(
         f"{name} (simulated)",
         name,
         simulated=True,
-        rate=RATE,
-        labels=tuple(activity.name for group in groups for activity in group),
-        scenarios={title: [each.name for each in group] for title, group in SCENARIOS.items()},
+        rate=rate,
+        labels=tuple(activity.name for activity in activities),
+        scenarios={title: [each.name for each in group] for title, group in scenarios.items()},
     )
     return Recordings(origin, segments, spool)
