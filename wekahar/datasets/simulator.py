@@ -1,6 +1,6 @@
 """Simulated recordings in the shapes of the papers' own: at the wrist, and in a pocket."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from typing import NamedTuple
 
@@ -78,7 +78,7 @@ class Simulation(NamedTuple):
     seed: int
     plan: Callable[[], Iterator[list[Bout]]]  # what each person does
     activities: tuple[Activity, ...]
-    scenarios: dict[str, tuple[Activity, ...]]
+    scenarios: Mapping[str, tuple[Activity, ...]]
 
 
 def _wrist_plan(people: int, windows: int) -> Iterator[list[Bout]]:
