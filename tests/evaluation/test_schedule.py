@@ -4,10 +4,11 @@ import threading
 import time
 
 import numpy as np
+import psutil
 import pytest
 from support import python
 
-from wekahar.evaluation import cache, pace, schedule
+from wekahar.evaluation import cache, pace, pools, schedule
 from wekahar.evaluation.schedule import Resources, Task
 
 
@@ -104,3 +105,13 @@ def test_a_damaged_pace_is_forgotten(fresh_cache, content):
     pace.Pace().save()
     (fresh_cache.parent / "pace" / "pace.json").write_text(content)
     assert pace.Pace().of("a") == 1
+
+
+def test_a_worker_that_was_started_early_does_the_work():
+    pools.end_idle_workers()
+    before, resources = set(psutil.Process().children()), Resources(jobs=2, cache=False)
+    resources.start_early()
+    resources.start_early()
+    (early,) = set(psutil.Process().children()) - before
+    schedule.run([only := task("a", lambda: {"pid": np.array(os.getpid())})], resources)
+    assert only.result["pid"] == early.pid

@@ -16,7 +16,6 @@ from wekahar.bridge.jvm import OUT_OF_MEMORY
 from wekahar.errors import WekaError
 from wekahar.evaluation import cache
 from wekahar.evaluation.worker import Launch, Worker
-from wekahar.learning.learners import require_extra
 
 ATTEMPTS = 3
 
@@ -43,15 +42,27 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)
 
 
+def _launch(jobs: int) -> Launch:
+    launch = Launch.among(jobs)
+    if any(worker.launch != launch for worker in _idle):
+        end_idle_workers()
+    return launch
+
+
+def start_early(jobs: int) -> None:
+    """Start all the workers but one, which leaves this process a core for its own work."""
+    launch = _launch(jobs)
+    with _lock:
+        _idle.extend(Worker(launch) for _ in range(jobs - 1 - len(_idle)))
+
+
 class _Crew:
     """The workers of one run. One that dies is replaced, and only its task starts again."""
 
     def __init__(self, jobs: int) -> None:
-        self.launch = Launch.among(jobs)
+        self.launch = _launch(jobs)
         self.busy: set[Worker] = set()
         self.stopped = False
-        if any(worker.launch != self.launch for worker in _idle):
-            end_idle_workers()
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         message, said = cloudpickle.dumps((function, arguments)), ""
@@ -115,6 +126,8 @@ def inline() -> Iterator[Pool]:
 @contextmanager
 def cluster(address: str) -> Iterator[Pool]:
     """Tasks carry their own arrays, so the workers need wekahar but no shared disk."""
+    from wekahar.learning.learners import require_extra
+
     require_extra("cluster", "distributed", "--scheduler")
     from distributed import Client
 

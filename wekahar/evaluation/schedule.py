@@ -66,7 +66,15 @@ class Resources:
         sent = [seconds for task, seconds in costs.items() if not task.in_caller]
         if not sent or (self.jobs is None and sum(sent) < INLINE_SECONDS):
             return 0
+        return self._most_workers()
+
+    def _most_workers(self) -> int:
         return self.jobs or int(joblib.cpu_count())
+
+    def start_early(self) -> None:
+        """Let workers load their libraries while the caller gets a long run's tables ready."""
+        if not self.scheduler:
+            pools.start_early(self._most_workers())
 
     def pool(self, costs: dict[Task, float]) -> AbstractContextManager[Pool]:
         if self.scheduler:

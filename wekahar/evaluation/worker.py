@@ -13,6 +13,7 @@ import tempfile
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, BinaryIO, Self
 
 IDLE_SECONDS = 120
@@ -98,6 +99,7 @@ def main() -> None:
 
     jvm.extra_options += ["-XX:+ExitOnOutOfMemoryError", f"-XX:MaxRAMPercentage={sys.argv[1]}"]
     jvm.extra_options += jvm.tuning()
+    import_module("wekahar.learning.steps")  # Now, in case the first call is still being prepared.
     with suppress(queue.Empty):
         while call := calls.get(timeout=IDLE_SECONDS):
             try:
