@@ -3,6 +3,7 @@
 import getpass
 import hashlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -17,6 +18,17 @@ import pyarrow.csv
 from wekahar.errors import OptionError, WekaharError
 from wekahar.options import PathLike
 from wekahar.text import guard, unguard
+
+_DATA = (
+    *(".csv", ".tsv", ".txt", ".dat", ".tab", ".log", ".json", ".parquet", ".xls", ".xlsx", ".ods"),
+    *(".cwa", ".bin", ".gt3x", ".zip", ".gz", ".tgz", ".toml", ".py"),
+)
+# Labels, a summary, an ARFF file's subjects, a model, Weka's model, a page.
+_OPENINGS = re.compile(
+    rb'"recording","(start","end","activity","confidence"|subject","(hour|day)","wear")'
+    rb'|"subject","recording","start"|PK.{28}recipe\.json|\xac\xed|<!doctype html>.*\.wekahar',
+    re.DOTALL,
+)
 
 
 def cache_folder(name: str) -> Path:
@@ -50,6 +62,36 @@ def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
         raise OptionError(f"{target} is not an ordinary file. Give a file name for the output.")
     if target.exists() and any(each.exists() and target.samefile(each) for each in inputs):
         raise OptionError(f"{target} is an input of this command. Choose another output.")
+
+
+def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any work, outputs that clash, or would replace data. Inputs may be anything.
+
+    A file that wekahar did not write is data if it lies in an input folder, or is named as data is.
+    """
+    names = [each for each in inputs if isinstance(each, str | os.PathLike) and os.fspath(each)]
+    paths = [Path(each).expanduser().resolve() for each in names if os.path.exists(each)]
+    taken: set[Path] = set()
+    for target in map(Path, outputs):
+        check_output(target, paths)
+        if (place := target.resolve()) in taken:
+            raise OptionError(f"{target} is named for two outputs. Give each its own file.")
+        taken.add(place)
+        data = place.suffix.lower() in _DATA or any(map(place.is_relative_to, paths))
+        if data and place.is_file() and not _is_ours(place):
+            raise in_the_way(target)
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether a file is empty, or one of our outputs."""
+    with path.open("rb") as file:
+        head = file.read(2000)
+        file.seek(max(0, path.stat().st_size - 200_000))
+        drawn = (
+            head.startswith((b"%PDF", b"\x89PNG", b"<?xml")) and b"atplotlib" in head + file.read()
+        )
+    described = path.suffix == ".arff" and path.with_suffix(".subjects.csv").is_file()
+    return not head or drawn or described or bool(_OPENINGS.match(head))
 
 
 def check_ours(path: Path, opening: bytes) -> None:
@@ -100,7 +142,7 @@ def staged(folder: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 def staged_file(path: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield a scratch name for one output. Files written beside it move with it."""
     target, inputs = Path(path), tuple(inputs)
-    check_output(target, inputs)
+    check_outputs([target], inputs)
     with staged(target.parent, inputs) as stage:
         yield stage / target.name
 

@@ -10,3 +10,4 @@ RESAMPLED_SAMPLES = 200_000_000  # of one segment
 UPSAMPLING_FACTOR = 100
 TABLE_VALUES = 1_000_000_000  # windows times features
 MODEL_BYTES = 2 * 2**30
+LABELLED_WINDOWS = 5_000_000  # in one labelling

@@ -73,6 +73,9 @@ class Reading(TypedDict, total=False):
     ignore: Annotated[
         Names, Option("COLUMN", "Leave a column of a ready table out.", repeatable=True)
     ]
+    keep: Annotated[
+        Names, Option("COLUMN", "Keep a column of a ready table as a feature.", repeatable=True)
+    ]
     only_activities: Annotated[Names, Option("A,B", "Keep these activities.")]
     only_subjects: Annotated[Names, Option("1,2", "Keep these subjects.")]
 
@@ -89,11 +92,22 @@ class Sensing(TypedDict, total=False):
     ]
 
 
-class Cutting(TypedDict, total=False):
+class Overlapping(TypedDict, total=False):
+    overlap: Annotated[
+        float | None,
+        Option(
+            "SHARE",
+            "Of a window with the next; in predict, the model's unless given.",
+            0,
+            grid=True,
+        ),
+    ]
+
+
+class Cutting(Overlapping, total=False):
     window: Annotated[
         str | int | None, Option("4s|204", "In seconds, or in samples.", "4s", grid=True)
     ]
-    overlap: Annotated[float | None, Option("SHARE", "Of a window with the next.", 0, grid=True)]
     trim: Annotated[
         str | int | None, Option("2s", "Cut this from both ends of each segment.", 0, grid=True)
     ]
@@ -102,7 +116,7 @@ class Cutting(TypedDict, total=False):
     ]
 
 
-class Describing(TypedDict, total=False):
+class Featuring(TypedDict, total=False):
     features: Annotated[
         str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None,
         Option(
@@ -112,6 +126,9 @@ class Describing(TypedDict, total=False):
             grid=True,
         ),
     ]
+
+
+class Describing(Featuring, total=False):
     axes: Annotated[str | None, Option("xyz", "The axes to use.", "xyz", grid=True)]
 
 
@@ -136,8 +153,8 @@ class Seeding(TypedDict, total=False):
     ]
 
 
-class Preparing(Seeding, total=False):
-    """What is done to training rows, inside each fold."""
+class Adding(Seeding, total=False):
+    """The rows that are added for training."""
 
     augment: Annotated[
         bool | None,
@@ -147,6 +164,20 @@ class Preparing(Seeding, total=False):
             grid=True,
         ),
     ]
+    continuous: Annotated[
+        bool | None,
+        Option(
+            None,
+            "Train across changes of label, learn smoothing, and score every second. On where "
+            "labels change inside unbroken recordings.",
+            grid=True,
+        ),
+    ]
+
+
+class Preparing(Adding, total=False):
+    """What is done to training rows, inside each fold."""
+
     smote: Annotated[bool | None, Option(None, "Level the classes with SMOTE.", False, grid=True)]
     select: Annotated[
         str | None,
@@ -154,6 +185,10 @@ class Preparing(Seeding, total=False):
     ]
     standardise: Annotated[
         bool | None, Option(None, "Scale features on the training fold.", False, grid=True)
+    ]
+    tune: Annotated[
+        str | Sequence[str] | None,
+        Option("K=1,11", "Choose a classifier's option in each fold, by subject.", repeatable=True),
     ]
 
 
@@ -189,6 +224,32 @@ class Trusting(TypedDict, total=False):
     ]
 
 
+class Turning(TypedDict, total=False):
+    as_worn: Annotated[
+        bool | None, Option(None, "Never turn back a device that seems worn the other way.", False)
+    ]
+
+
+class Decoding(Turning, total=False):
+    """From windows' probabilities to labels."""
+
+    smooth: Annotated[
+        str | None, Option("10s|none", "Average over this span. Default: what the model learnt.")
+    ]
+    unknown: Annotated[
+        float | None,
+        Option("SHARE", "Of known windows that may be given up as unknown; 0 for none.", 0.02),
+    ]
+
+
+class Loading(Featuring, Trusting, total=False):
+    """All that opening a model may need."""
+
+
+class Labelling(Loading, Overlapping, Decoding, total=False):
+    """All that decides how a model labels."""
+
+
 class Source(Reading, Sensing, total=False):
     """All that decides what is read."""
 
@@ -207,6 +268,28 @@ class Training(Tabling, Learning, Running, Trusting, total=False):
 
 class Evaluating(Training, Splitting, total=False):
     """All that leads from data to a score."""
+
+
+class Scoring(Evaluating, Decoding, total=False):
+    adapt: Annotated[
+        str | None, Option("30s", "Measure what this much of each activity from a person gains.")
+    ]
+
+
+class Folding(Tabling, Adding, Splitting, total=False):
+    """All that leads from data to the rows of each fold."""
+
+
+class Exporting(Source, Loading, total=False):
+    """All that leads from a model and data to the model's input."""
+
+
+class Adapting(Exporting, Turning, total=False):
+    """All that leads from a model and a person's data to their own model."""
+
+
+class Predicting(Source, Labelling, total=False):
+    """All that leads from a model and data to labels."""
 
 
 Group = TypeVar("Group", bound=Mapping[str, object])

@@ -3,17 +3,23 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wekahar.data import Data, read
+from wekahar.data import read
 from wekahar.errors import OptionError
 from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
 from wekahar.io.scenarios import scenario_table
-from wekahar.options import Extracting, Grouping, PathLike, Reading, given
+from wekahar.options import Extracting, Grouping, Reading, given
 
 
-def tabled(data: PathLike | Data, options: Mapping[str, Any]) -> FeatureTable:
+def tabled(data: Any, options: Mapping[str, Any], features: str | None = None) -> FeatureTable:
+    """Recordings get `features` unless the options name others. A table keeps its own."""
     grouping: dict[str, Any] = dict(given(Grouping, options))
     if grouping and "scenario" not in grouping:
         raise OptionError("--scenarios and --rest need --scenario NAME.")
-    table = extract(read(data, **given(Reading, options)), **given(Extracting, options))
-    return scenario_table(table, **grouping) if grouping else table
+    found, extracting = read(data, **given(Reading, options)), given(Extracting, options)
+    if not isinstance(found, FeatureTable):
+        extracting.setdefault("features", features)
+    table = extract(found, **extracting)
+    if not grouping:
+        return table
+    return scenario_table(table, **grouping, encoding=options.get("encoding"))

@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 import wekahar
-from wekahar.cli import inspecting, models, scoring, studies, weka
+from wekahar.cli import inspecting, models, predicting, scoring, studies, weka
 
 app = typer.Typer(
     help="Human activity recognition from accelerometers, on real Weka.",
@@ -18,9 +18,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in (inspecting, scoring, models, studies, weka):
+for module in (inspecting, scoring, models, predicting, studies, weka):
     for command in module.COMMANDS:
         app.command()(command)
+app.command(context_settings=weka.PASS_THROUGH)(weka.weka)
 
 
 def _version(asked: bool) -> None:

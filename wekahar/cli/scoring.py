@@ -1,38 +1,19 @@
 """The commands for one table: evaluate and arff."""
 
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 from typer import Option
 
 import wekahar
-from wekahar.cli.shared import (
-    Classifier,
-    Data,
-    Json,
-    print_json,
-    tell,
-    with_flags,
-)
-from wekahar.options import (
-    Evaluating,
-    Splitting,
-    Tabling,
-    settled,
-)
-
-
-class Exporting(Tabling, Splitting, total=False):
-    pass
+from wekahar.cli.shared import Classifier, Data, Json, print_json, tell, with_flags
+from wekahar.errors import OptionError, listing
+from wekahar.options import Folding, Scoring, Tabling
 
 
 @with_flags
 def evaluate(
-    data: Data,
-    *,
-    classifier: Classifier = None,
-    json: Json = False,
-    **options: Unpack[Evaluating],
+    data: Data, *, classifier: Classifier = None, json: Json = False, **options: Unpack[Scoring]
 ) -> None:
     """Score a classifier on people that it has not seen."""
     result = wekahar.evaluate(data, classifier, **options)
@@ -48,17 +29,28 @@ def arff(
     *,
     output: Annotated[Path | None, Option("-o", "--output", metavar="FILE")] = None,
     folds_to: Annotated[Path | None, Option(metavar="DIR", help="Train and test pairs.")] = None,
-    **options: Unpack[Exporting],
+    classifier: Annotated[str | None, Option(metavar="NAME", help="Whose folds to write.")] = None,
+    **options: Unpack[Folding],
 ) -> None:
     """Export features as ARFF for the Weka Explorer."""
+    from wekahar.features.table import sidecar
+    from wekahar.files import check_folder, check_outputs
     from wekahar.tabling import tabled
 
-    if not output and not folds_to:
+    folding: dict[str, Any] = {k: v for k, v in options.items() if k not in Tabling.__annotations__}
+    if not folds_to and (classifier or folding.keys() & {"augment", "continuous"}):
+        flags = listing(["--classifier", "--augment", "--continuous"])
+        raise OptionError(f"{flags} change only the training files of --folds-to DIR.")
+    if folds_to:
+        check_folder(folds_to)
+    elif not output:
         output = Path("arff_out", Path(data).absolute().name.partition(".")[0] + ".arff")
+    if output:
+        check_outputs([output, sidecar(output)], [data, *options.values()])
     table = tabled(data, options)
     size = f"{len(table):,} windows of {len(table.features)} features"
     if folds_to:
-        pairs = wekahar.export_folds(table, folds_to, **settled(Splitting, options))
+        pairs = wekahar.export_folds(table, folds_to, classifier, **folding)
         tell(f"Wrote {len(pairs)} train and test pairs from {size} in {folds_to}")
     if output:
         table.to_arff(output)

@@ -16,6 +16,7 @@ from wekahar.text import printable
 DATA_HELP = "A file, a folder, or a name such as demo."
 CLASSIFIER_HELP = "A name with its options: 'J48 -C 0.1', 'SVC C=10'. Default: wekahar's own model."
 Data = Annotated[str, typer.Argument(metavar="DATA", help=DATA_HELP)]
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from wekahar train.")]
 Output = Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")]
 Classifier = Annotated[str | None, typer.Option(metavar="NAME", help=CLASSIFIER_HELP)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]

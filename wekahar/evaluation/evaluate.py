@@ -1,100 +1,127 @@
-"""Scoring one classifier on one table, and exporting the same folds for the Explorer."""
+"""Scoring one classifier on one table."""
 
-from pathlib import Path
 from typing import Any, Unpack
 
-from wekahar.data import Data
-from wekahar.errors import notice
-from wekahar.evaluation.plan import Plan, Steps
+import numpy as np
+
+from wekahar.errors import OptionError, listing
+from wekahar.evaluation import gain
+from wekahar.evaluation.material import Steps
+from wekahar.evaluation.plan import Plan, arranged
 from wekahar.evaluation.result import Evaluation, predictions
 from wekahar.evaluation.schedule import Resources
-from wekahar.evaluation.splits import split
+from wekahar.evaluation.seconds import every_second
+from wekahar.evaluation.splits import Split, split
 from wekahar.features.table import FeatureTable
-from wekahar.files import staged
-from wekahar.learning.learners import DEFAULT, Learner, resolve, resolve_selector
-from wekahar.options import (
-    Evaluating,
-    Names,
-    PathLike,
-    Preparing,
-    Running,
-    Splitting,
-    public,
-    settled,
-)
+from wekahar.learning.learners import DEFAULT, Learner
+from wekahar.learning.presets import preset
+from wekahar.models import decoder
+from wekahar.models.adaptation import needs_default
+from wekahar.options import Decoding, Running, Scoring, Splitting, given, public, settled
 from wekahar.tabling import tabled
 
 
-def steps_for(
-    table: FeatureTable,
-    learner: Learner,
-    *,
-    select: str | None,
-    smote: bool,
-    augment: bool | None,
-    seed: int,
-    standardise: bool = False,
-) -> Steps:
-    """Unless told otherwise, only the default classifier on `motion` trains on altered copies."""
-    if augment is None:
-        motion = table.recipe is not None and table.recipe.features == "motion"
-        augment = motion and table.raw is not None and str(learner) == DEFAULT
-    return Steps(augment, smote, resolve_selector(select), standardise, seed)
-
-
 @public
-def evaluate(
-    data: PathLike | Data, classifier: Any = None, **options: Unpack[Evaluating]
-) -> Evaluation:
-    """Cross-validate a classifier: a name with options, or a scikit-learn estimator.
+def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> Evaluation:
+    """Cross-validate the model that `train` would build under the same options.
 
-    Every step is fitted inside the fold. `cv` sets only the split: "subjects", "loso", "split" or
-    "windows". Anything but a FeatureTable is first read and extracted with the defaults.
+    `data` is anything that `read` takes, or a table from `extract`. `classifier` is a name with
+    options, or a scikit-learn estimator. Every step is fitted inside the fold.
+
+    >>> import wekahar
+    >>> result = wekahar.evaluate("demo", "NaiveBayes", only_activities="walking,jogging")
+    >>> result.confusion.shape
+    (2, 2)
     """
-    values = settled(Evaluating, options)
     plan = Plan(Resources(**settled(Running, options)))
-    learner, cv = resolve(classifier, fast=values["fast"]), values["cv"]
-    table = tabled(data, options)
-    parts = split(table, **settled(Splitting, options))
-    steps = steps_for(table, learner, **settled(Preparing, options))
-    planned = [plan.fold(table, train, test, learner, steps) for train, test in parts]
+    chosen = preset(classifier, fast=bool(options.get("fast")))
+    learner, splitting = chosen.learner, settled(Splitting, options)
+    table, steps = arranged(tabled(data, options, chosen.features), chosen, options)
+    parts = split(table, **splitting)
+    _check_decoding(table, learner, steps, options)
+    span = _adapting(table, learner, options)
+    folds = [plan.fold(table, *part, learner, steps, keep_model=bool(span)) for part in parts]
     plan.run()
-    if cv == "windows":
-        how = f"{len(parts)} folds by window: the same people train and test, which flatters"
-    elif len(parts) == 1:
-        how = f"tested on {len(table.take(parts[0][1]).subject_names)} held-out subjects"
-    else:
-        how = f"{len(parts)} folds by subject"
-    name = "The default classifier" if str(learner) == DEFAULT else str(learner)
-    chosen = [] if steps.selector == "none" else planned
+    order = np.argsort(np.concatenate([fold.test for fold in folds]))
+    selecting = [] if steps.selector == "none" else folds
     return Evaluation(
-        f"{name}{' (--fast)' * learner.fast} on {table.origin.name}, {how}.",
+        f"{_name(learner)} on {table.origin.name}, {_how(table, parts, splitting['cv'])}. "
+        f"{described(table, steps)}.",
         table.origin.simulated,
-        predictions(planned),
-        [[table.features[column] for column in fold.columns] for fold in chosen],
+        predictions(folds),
+        np.concatenate([fold.shares for fold in folds])[order],
+        [[table.features[column] for column in fold.columns] for fold in selecting],
+        [fold.tuned for fold in folds if fold.tuned],
+        every_second(folds, given(Decoding, options)) if steps.continuous else None,
+        gain.measure(folds, span) if span else None,
+        folds,
+        plan.resources,
     )
 
 
-def export_folds(
-    table: FeatureTable,
-    folder: PathLike,
-    *,
-    cv: str = "subjects",
-    folds: int | None = None,
-    test_subjects: Names = None,
-    seed: int = 1,
-) -> list[tuple[Path, Path]]:
-    """Write the train and test ARFF of each fold that `evaluate` would use, under one header."""
-    parts = split(table, cv, folds=folds, test_subjects=test_subjects, seed=seed)
-    pairs = []
-    with staged(folder, table.origin.paths) as stage:
-        for number, part in enumerate(parts, 1):
-            train, test = (Path(folder, f"fold{number}-{side}.arff") for side in ("train", "test"))
-            for path, rows in zip((train, test), part, strict=True):
-                table.take(rows).write_arff(
-                    stage / path.name, folder, f"Fold {number} of {len(parts)}."
-                )
-            pairs.append((train, test))
-    if Path(folder, f"fold{len(parts) + 1}-test.arff").exists():
-        notice(f"in {folder}, the files past fold {len(parts)} are from another export.")
-    return pairs
+def _check_decoding(table: FeatureTable, learner: Learner, steps: Steps, options: Scoring) -> None:
+    asked = given(Decoding, options)
+    if asked and not steps.continuous:
+        flags = listing("--" + name.replace("_", "-") for name in asked)
+        raise OptionError(
+            f"{flags} can change only the score of every second, which needs labels that change "
+            "inside unbroken recordings, and a split by subject."
+        )
+    if asked.get("unknown") and not learner.can.people:
+        raise needs_default("--unknown", str(learner))
+    if table.recipe:
+        decoder.checked(asked, table.recipe.cut.step / table.recipe.cut.rate)
+
+
+def _adapting(table: FeatureTable, learner: Learner, options: Scoring) -> float | None:
+    if (text := options.get("adapt")) is None:
+        return None
+    if not learner.can.people:
+        raise needs_default("--adapt", str(learner))
+    if options.get("cv") == "windows":
+        raise OptionError("--adapt measures a gain for new people, so it needs a split by subject.")
+    return gain.span(table, text)
+
+
+def _name(learner: Learner) -> str:
+    if learner.name == DEFAULT:
+        return f"wekahar's own default model {learner.options}".strip()
+    return f"{learner} (--fast)" if learner.fast else str(learner)
+
+
+def _how(table: FeatureTable, parts: Split, cv: str) -> str:
+    if cv == "windows":
+        shared = "people"
+        if _overlaps(table):
+            shared = "people, and through overlapping windows the very same samples,"
+        return f"{len(parts)} folds by window: the same {shared} train and test, which flatters"
+    if len(parts) == 1:
+        return f"tested on {len(set(table.subjects[parts[0][1]]))} held-out subjects"
+    return f"{len(parts)} folds by subject"
+
+
+def _overlaps(table: FeatureTable) -> bool:
+    """A ready table shows it by its rows' times, and UCI HAR by carrying its windows."""
+    if table.recipe:
+        return table.recipe.cut.step < table.recipe.cut.length
+    rows, before = table.rows, table.rows.shift()
+    inside = (rows["start"] > before["start"]) & (rows["start"] < before["end"] - 0.01)
+    return table.raw is not None or bool(
+        (inside & (rows["recording"] == before["recording"])).any()
+    )
+
+
+def described(table: FeatureTable, steps: Steps) -> str:
+    """The features, windows and training rows, in one sentence."""
+    added = "with augmentation" if steps.augment else "no augmentation"
+    if steps.borders:
+        added += "; border windows train too"
+    if table.recipe is None:
+        return f"Features: the table's own {len(table.features):,}; {added}"
+    recipe, cut = table.recipe, table.recipe.cut
+    axes = "" if recipe.axes == "xyz" else f" ({recipe.axes})"
+    overlap = f"{1 - cut.step / cut.length:.0%}" if cut.step < cut.length else "no"
+    return (
+        f"Features: {recipe.features} of {listing(recipe.sensors)}{axes}; "
+        f"{cut.length / cut.rate:.3g} s windows at {cut.rate:g} Hz, {overlap} overlap; {added}"
+    )

@@ -1,7 +1,8 @@
 """Folds to tasks. Equal tasks are made once, so classifiers share a fold's selection."""
 
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,109 +10,168 @@ import pandas as pd
 
 from wekahar.bridge import addons
 from wekahar.errors import OptionError, listing, notice
-from wekahar.evaluation import schedule
+from wekahar.evaluation import schedule, tuning
 from wekahar.evaluation.cache import EXTRAS, key, versions
+from wekahar.evaluation.continuous import wanted, with_every_activity
+from wekahar.evaluation.material import Material, Steps
 from wekahar.evaluation.schedule import Resources, Task
-from wekahar.features.augment import copies
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
-from wekahar.learning import steps as folds
+from wekahar.learning import steps as fitting
 from wekahar.learning.learners import Learner, Unavailable
-from wekahar.signals.sensors import Windows
+from wekahar.learning.presets import Preset
+from wekahar.learning.regression import Rows
+from wekahar.options import Preparing, settled
 
 
-@dataclass(frozen=True)
-class Steps:
-    """What is done to the training rows, in this order, before the classifier sees them."""
+def steps_for(table: FeatureTable, preset: Preset, options: Mapping[str, Any]) -> Steps:
+    """The steps that these options ask for, with the preset's where they do not say."""
+    chosen, recipe = settled(Preparing, options), table.recipe
+    if not 0 <= chosen["seed"] < 2**31:
+        raise OptionError(f"--seed is {chosen['seed']}. Give a whole number from 0 to {2**31 - 1}.")
+    own_features = recipe is not None and preset.features in recipe.set_names
+    augment = preset.augment and own_features and table.raw is not None
+    continuous = wanted(table, chosen["continuous"], by_window=options.get("cv") == "windows")
+    trimmed = recipe is not None and recipe.cut.trim > 0  # The user does not trust the borders.
+    tune = chosen["tune"] or ()
+    return Steps(
+        borders=continuous and (preset.borders or bool(chosen["continuous"])) and not trimmed,
+        augment=augment if chosen["augment"] is None else chosen["augment"],
+        smote=chosen["smote"],
+        selector=fitting.resolve_selector(chosen["select"]),
+        standardise=chosen["standardise"],
+        tune=(tune,) if isinstance(tune, str) else tuple(tune),
+        seed=chosen["seed"],
+        continuous=continuous,
+    )
 
-    augment: bool = False
-    smote: bool = False
-    selector: str = "none"
-    standardise: bool = False
-    seed: int = 1
+
+def arranged(
+    table: FeatureTable, preset: Preset, options: Mapping[str, Any]
+) -> tuple[FeatureTable, Steps]:
+    """The steps, and the table with a class for every activity that they train on."""
+    steps = steps_for(table, preset, options)
+    return with_every_activity(table) if steps.borders else table, steps
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Fold:
-    """A planned fold. Its tasks have their results once the plan has run."""
+    """A planned fold. It has its results once the plan has run.
 
-    table: FeatureTable
+    `streamed` are the test subjects' rows of `material.stream`, which it labels after `test`.
+    """
+
+    material: Material
+    train: Ints
     test: Ints
+    learner: Learner
+    steps: Steps
     prepared: Task | None
-    fitted: Task
+    keep_model: bool
+    streamed: Ints
+    fitted: Task = field(init=False)
+    tuned: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def table(self) -> FeatureTable:
+        return self.material.table
 
     @property
     def columns(self) -> Ints:
-        return (
-            self.prepared.result["columns"] if self.prepared else np.arange(self.table.X.shape[1])
+        if self.prepared is None:
+            return np.arange(self.table.X.shape[1])
+        return self.prepared.result["columns"]
+
+    @property
+    def predicted(self) -> Ints:
+        return self.fitted.result["predicted"][: len(self.test)]
+
+    @property
+    def shares(self) -> Floats:
+        """Each test row's probabilities, or NaN from a learner that has none."""
+        return self.fitted.result["shares"][: len(self.test)]
+
+    @property
+    def streamed_shares(self) -> Floats:
+        """A learner with no probabilities is taken to be sure of its labels."""
+        result, rows = self.fitted.result, slice(len(self.test), None)
+        sure = np.eye(len(self.table.labels))[result["predicted"][rows]]
+        return np.where(np.isnan(result["shares"][rows]), sure, result["shares"][rows])
+
+    def training(self, dtype: Any = float) -> tuple[Header, Rows]:
+        """What the classifier is given."""
+        rows = self.material.rows(self.train, self.steps, dtype)
+        if self.prepared is None:
+            return self.table.header, rows
+        columns, made_up = self.columns, self.prepared.result
+        count = len(made_up["y"])
+        return self.table.header.select(columns), Rows(
+            np.concatenate([rows.X[:, columns], made_up["X"][:, columns]], dtype=dtype),
+            np.append(rows.y, made_up["y"]),
+            np.append(rows.people, np.full(count, -1)),
+            np.append(rows.sources, len(rows.y) + np.arange(count)),
         )
 
+    def arguments(self) -> tuple[Any, ...]:
+        table, can = self.table, self.learner.can
+        header, rows = self.training(table.X.dtype if can.people else float)
+        tested = [table.X[self.test]]
+        if len(self.streamed):
+            tested.append(self.material.stream.table.X[self.streamed])
+        unseen = np.concatenate(tested, dtype=float)[:, self.columns]
+        if can.raw_windows:
+            rows = replace(rows, X=self.material.windows[self.train])
+            tested = [self.material.windows[self.test]]
+            if len(self.streamed):
+                tested.append(self.material.stream.windows[self.streamed])
+            unseen = np.concatenate(tested)
+        settings = self.steps.standardise, self.steps.seed, self.keep_model
+        return self.learner, header, rows, unseen, *settings
 
-def _copies(table: FeatureTable) -> Floats:
-    """The features of each window's altered copies: (rows, copies, features)."""
-    recipe = table.recipe
-    if recipe is None or table.raw is None:
-        raise OptionError(f"--augment needs raw recordings, and {table.origin.name} is a table.")
-    names = recipe.names()
-    columns = [names.index(name) for name in table.features]
-
-    def features(block: Windows) -> Floats:
-        # Turning mixes the axes, so one that is left out must be zero first.
-        windows = block["acc"] * np.array([[axis in recipe.axes] for axis in "xyz"])
-        return np.stack(
-            [recipe.compute({"acc": copy})[:, columns] for copy in copies(windows)], axis=1
-        )
-
-    return table.over_windows(features)
-
-
-def _windows(table: FeatureTable) -> Floats:
-    def channels(block: Windows) -> Any:
-        recipe = table.recipe
-        kept = (
-            [recipe.keep_axes(block[name]) for name in recipe.sensors] if recipe else block.values()
-        )
-        return np.concatenate(list(kept), axis=1, dtype=np.float32)
-
-    return table.over_windows(channels)
+    def seconds(self) -> float:
+        width = self.table.X.shape[1] // (1 if self.steps.selector == "none" else 2)
+        if self.prepared and isinstance(self.prepared.outcome, dict):
+            width = len(self.columns)
+        rows = len(self.train) * (3 if self.steps.augment else 1)
+        return self.learner.seconds(rows, width, len(self.table.labels))
 
 
 class Plan:
     def __init__(self, resources: Resources) -> None:
         self.resources = resources
         self._tasks: dict[str, Task] = {}
-        self._versions = cache(
-            lambda: {name: value for name, value in versions().items() if name not in EXTRAS}
-        )
-        self._digest = cache(FeatureTable.digest)
-        self._copies = cache(_copies)
-        self._windows = cache(_windows)
-        self._extra_digest = cache(lambda compute, table: key(compute(table)))
-        self._notice = cache(notice)
+        self._materials: dict[FeatureTable, Material] = {}
+        self._untuned: dict[Fold, list[tuple[tuning.Candidate, list[Fold]]]] = {}
+        self._said: set[str] = set()
+
+    @cached_property
+    def _versions(self) -> dict[str, str]:
+        return {name: value for name, value in versions().items() if name not in EXTRAS}
+
+    def _say_once(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            notice(message)
+
+    def material(self, table: FeatureTable) -> Material:
+        return self._materials.setdefault(table, Material(table))
+
+    def estimate(self) -> tuple[int, float]:
+        """How many tasks are not in the cache, and the seconds that they would take."""
+        return schedule.estimate(list(self._tasks.values()), self.resources)
 
     def run(self) -> None:
         schedule.run(list(self._tasks.values()), self.resources)
+        if self._untuned:
+            for fold, trials in self._untuned.items():
+                best, _ = max(trials, key=lambda trial: _score(trial[1]))
+                fold.tuned, fold.learner = best.choice, best.learner
+                self._fit(fold)
+            self._untuned.clear()
+            self.run()
 
     def _add(self, task: Task) -> Task:
         return self._tasks.setdefault(task.key, task)
-
-    def _key(self, table: FeatureTable, train: Ints, steps: Steps, *more: object) -> str:
-        copied = steps.augment and self._extra_digest(self._copies, table)
-        return key(self._versions(), self._digest(table), train, copied, *more)
-
-    def _training(
-        self, table: FeatureTable, train: Ints, steps: Steps, prepared: Task | None = None
-    ) -> tuple[Header, Floats, Ints]:
-        X, y = [table.X[train]], [table.y[train]]
-        if steps.augment:
-            copied = self._copies(table)[train]
-            X.append(copied.reshape(-1, copied.shape[-1]))
-            y.append(np.repeat(y[0], copied.shape[1]))
-        if prepared is None:
-            return table.header, np.concatenate(X), np.concatenate(y)
-        columns = prepared.result["columns"]
-        rows = np.concatenate([part[:, columns] for part in (*X, prepared.result["X"])])
-        return table.header.select(columns), rows, np.concatenate([*y, prepared.result["y"]])
 
     def prepare(self, table: FeatureTable, train: Ints, steps: Steps) -> Task | None:
         """The task that fits SMOTE and selection on these rows, if there is either."""
@@ -120,30 +180,32 @@ class Plan:
         if steps.smote:
             addons.require("SMOTE")
             if lone := [table.labels[c] for c in np.flatnonzero(np.bincount(table.y[train]) == 1)]:
-                self._notice(f"SMOTE cannot raise a class with one training row: {listing(lone)}.")
+                self._say_once(
+                    f"SMOTE cannot raise a class with one training row: {listing(lone)}."
+                )
+        material = self.material(table)
         settings = (steps.selector, steps.smote, steps.seed if steps.smote else 0)
-        rows, width = len(train), table.X.shape[1]
-        per_value = {"consistency": width * 5e-7, "cfs": max(1e-6, width * 3e-8)}
-        seconds = rows * width * (per_value.get(steps.selector, 0) + steps.smote * rows * 1e-9)
-        return self._add(
-            Task(
-                self._key(table, train, steps, "prepare", settings),
-                folds.prepare,
-                lambda: (*self._training(table, train, steps), *settings),
-                lambda: seconds,
-            )
-        )
+
+        def arguments() -> tuple[Any, ...]:
+            rows = material.rows(train, steps)
+            return table.header, rows.X, rows.y, *settings
+
+        count, width = len(train), table.X.shape[1]
+        per_value = {"none": 0, "spread": 0, "consistency": width * 5e-7}
+        cost = per_value.get(steps.selector, max(1e-6, width * 3e-8)) + steps.smote * count * 1e-9
+        name = key(self._versions, material.key(train, steps), "prepare", settings)
+        kind = f"select {steps.selector}, smote {steps.smote}"
+        task = Task(name, fitting.prepare, arguments, lambda: count * width * cost, kind=kind)
+        return self._add(task)
 
     def level(self, table: FeatureTable, seed: int) -> FeatureTable:
         """The whole table after SMOTE, at once. Synthetic rows belong to no subject."""
         task = self.prepare(table, np.arange(len(table)), Steps(smote=True, seed=seed))
         assert task
         schedule.run([task], self.resources)
-        X, y = task.result["X"], task.result["y"]
+        X, y = np.vstack([table.X, task.result["X"]]), task.result["y"]
         rows = pd.concat([table.rows, describe_rows(len(y), recording="SMOTE")], ignore_index=True)
-        return replace(
-            table, X=np.vstack([table.X, X]), y=np.append(table.y, y), rows=rows, raw=None
-        )
+        return replace(table, X=X, y=np.append(table.y, y), rows=rows, raw=None, recordings=None)
 
     def fold(
         self,
@@ -153,41 +215,61 @@ class Plan:
         learner: Learner,
         steps: Steps,
         prepared: Task | None = None,
+        *,
+        keep_model: bool = False,
     ) -> Fold:
         """Plan one fold. Only the published protocol passes a step `prepared` on other rows."""
-        after = prepared or self.prepare(table, train, steps)
-        if learner.needs_windows and (after or steps.augment):
-            raise Unavailable(f"{learner.name} learns from raw windows: no selection or SMOTE.")
-        signals = learner.needs_windows and self._extra_digest(self._windows, table)
+        material, after = self.material(table), prepared or self.prepare(table, train, steps)
+        if learner.can.raw_windows and (after or steps.augment or steps.borders):
+            raise Unavailable(
+                f"{learner.name} learns from raw windows: no selection, SMOTE or added windows."
+            )
+        if tuner := learner.own_tuner():
+            self._say_once(tuning.BY_ROW.format(tuner))
+        streamed = train[:0]
+        if steps.continuous and learner.can.people:
+            keep_model = True  # It labels the test subjects' recordings itself, as predict does.
+        elif steps.continuous and len(test):
+            streamed = material.stream.of_subjects(table.subjects[test])
+        fold = Fold(material, train, test, learner, steps, after, keep_model, streamed)
+        if not steps.tune:
+            self._fit(fold)
+            return fold
+        inner, parts = replace(steps, tune=(), continuous=False), tuning.folds(table, train, steps)
+        self._untuned[fold] = [
+            (each, [self.fold(table, *part, each.learner, inner, prepared) for part in parts])
+            for each in tuning.candidates(learner, steps.tune)
+        ]
+        return fold
 
-        def arguments() -> tuple[Any, ...]:
-            header, X, y = self._training(table, train, steps, after)
-            unseen = table.X[test][:, after.result["columns"]] if after else table.X[test]
-            if learner.needs_windows:
-                X, unseen = self._windows(table)[train], self._windows(table)[test]
-            return learner, header, X, y, unseen, steps.standardise, steps.seed
-
-        def seconds() -> float:
-            width = table.X.shape[1] // (1 if steps.selector == "none" else 2)
-            if after and isinstance(after.outcome, dict):
-                width = len(after.result["columns"])
-            return learner.seconds(len(train) * (1 + 2 * steps.augment), width, len(table.labels))
-
-        identity = (learner.identity(steps.seed), steps.standardise, after and after.key, signals)
-        name = self._key(table, train, steps, test, *identity)
-        task = Task(name, folds.fit_predict, arguments, seconds, after, learner.family != "object")
-        return Fold(table, test, after, self._add(task))
-
-    def model(self, table: FeatureTable, learner: Learner, steps: Steps) -> Fold:
-        """Plan the training of one Weka model on every row."""
-        train = np.arange(len(table))
-        after = self.prepare(table, train, steps)
-        task = Task(
-            "model",
-            folds.fit_save,
-            lambda: (learner, *self._training(table, train, steps, after)),
-            lambda: learner.seconds(len(train), table.X.shape[1], len(table.labels)),
-            after,
-            keep=False,
+    def _fit(self, fold: Fold) -> None:
+        material, learner, steps = fold.material, fold.learner, fold.steps
+        name = key(
+            self._versions,
+            material.key(fold.train, steps),
+            fold.test,
+            len(fold.streamed) and key(material.stream.digest, fold.streamed),
+            learner.identity(steps.seed),
+            learner.can.raw_windows and material.windows_digest,
+            fold.prepared and fold.prepared.key,
+            (steps.standardise, fold.keep_model),
         )
-        return Fold(table, train[:0], after, self._add(task))
+        task = Task(
+            name,
+            fitting.fit_predict,
+            fold.arguments,
+            fold.seconds,
+            fold.prepared,
+            keep=learner.can.cached and len(fold.test) > 0,
+            in_caller=learner.can.threads,
+            kind=f"{learner} fast" if learner.fast else str(learner),
+        )
+        fold.fitted = self._add(task)
+
+
+def _score(folds: list[Fold]) -> float:
+    """A setting that fails ranks last. If all do, the fold itself then fails, with the reason."""
+    if not all(isinstance(fold.fitted.outcome, dict) for fold in folds):
+        return -1
+    true = np.concatenate([fold.table.y[fold.test] for fold in folds])
+    return tuning.score(true, np.concatenate([fold.predicted for fold in folds]))

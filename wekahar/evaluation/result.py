@@ -3,59 +3,88 @@
 import html
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import count, islice, product
-from string import ascii_lowercase
-from textwrap import fill, wrap
+from dataclasses import dataclass, field
+from functools import cached_property
+from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from wekahar.evaluation.gain import Gain
 from wekahar.evaluation.plan import Fold
-from wekahar.header import Ints
+from wekahar.evaluation.schedule import Resources
+from wekahar.evaluation.seconds import Seconds
+from wekahar.features.table import ABOUT, FeatureTable
+from wekahar.header import Floats, Ints
 from wekahar.learning import metrics
+from wekahar.learning.confusion import WIDTH, Confusion
 from wekahar.signals.recordings import SIMULATED
 from wekahar.text import printable
-
-WIDTH = 80
 
 
 def predictions(folds: Sequence[Fold]) -> pd.DataFrame:
     """A row for each tested window: who and when, its true and its predicted label."""
     table, rows = folds[0].table, np.concatenate([fold.test for fold in folds])
-    results = [fold.fitted.result for fold in folds]
-    predicted = np.concatenate([result["predicted"] for result in results])
-    frame = table.rows.iloc[rows].assign(
+    predicted = np.concatenate([fold.predicted for fold in folds])
+    frame = table.rows[ABOUT].iloc[rows]
+    frame = frame.assign(
         fold=np.repeat(np.arange(1, len(folds) + 1), [len(fold.test) for fold in folds]),
         activity=pd.Categorical.from_codes(table.y[rows], table.labels),
         predicted=pd.Categorical.from_codes(predicted, table.labels),
-        confidence=np.concatenate([result["confidence"] for result in results]).round(4),
+        confidence=np.concatenate([fold.shares.max(axis=1) for fold in folds]).round(4),
     )
     return frame.iloc[np.argsort(rows)].reset_index(drop=True)
 
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """Scores are fractions, pooled over the folds. `confusion` has true labels in its rows."""
+    """Scores are fractions of windows, pooled over the folds. `confusion`'s rows are true.
+
+    `probabilities` has a row for each of `predictions`, and a column for each of `labels`.
+    `continuous` scores every labelled second, where labels change inside unbroken recordings.
+    """
 
     title: str
     simulated: bool
     predictions: pd.DataFrame
+    probabilities: Floats
     selected_by_fold: list[list[str]]
+    tuned: list[dict[str, str]]
+    continuous: Seconds | None = None
+    adapted: Gain | None = None
+    folds: list[Fold] = field(default_factory=list)
+    resources: Resources = Resources()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds the results, and not the data that they came from."""
+        return self.__dict__ | {"folds": []}
+
+    @property
+    def table(self) -> FeatureTable:
+        """The tested windows, row for row as in `predictions`."""
+        return self.folds[0].table.take(np.sort(np.concatenate([f.test for f in self.folds])))
+
+    @cached_property
+    def _confusion(self) -> Confusion:
+        true, said = self.predictions["activity"], self.predictions["predicted"]
+        return Confusion.of(true, said, list(true.cat.categories))
 
     @property
     def labels(self) -> list[str]:
-        return list(self.predictions["activity"].cat.categories)
+        return list(self._confusion.labels)
 
     @property
     def confusion(self) -> Ints:
-        true, predicted = (self.predictions[name].cat.codes for name in ("activity", "predicted"))
-        return metrics.confusion(true, predicted.to_numpy(), len(self.labels))
+        return self._confusion.matrix
 
     @property
     def scores(self) -> dict[str, float]:
-        return {k: float(v) for k, v in metrics.scores(metrics.tally(self.confusion)).items()}
+        return self._confusion.scores
+
+    @property
+    def per_class(self) -> pd.DataFrame:
+        return self._confusion.per_class
 
     @property
     def windows(self) -> int:
@@ -74,93 +103,59 @@ class Evaluation:
         return self.scores["macro_f1"]
 
     @property
+    def calibration_error(self) -> float | None:
+        """How far confidence is from accuracy, on average. None with no probabilities."""
+        rows = self.predictions
+        if rows["confidence"].isna().any():
+            return None
+        return metrics.calibration_error(rows["confidence"], rows["activity"] == rows["predicted"])
+
+    @property
     def selected(self) -> dict[str, int]:
         """How many folds chose each feature. Empty without a selector."""
         return dict(Counter(name for fold in self.selected_by_fold for name in fold).most_common())
-
-    @property
-    def per_class(self) -> pd.DataFrame:
-        counts = metrics.tally(self.confusion)
-        columns = metrics.per_class(counts) | {"windows": counts[1].astype(int)}
-        return pd.DataFrame(columns, index=self.labels)
 
     def to_dict(self) -> dict[str, Any]:
         return {
             "title": self.title,
             "simulated": SIMULATED if self.simulated else False,
-            "windows": self.windows,
-            **self.scores,
-            "labels": self.labels,
-            "confusion": self.confusion.tolist(),
+            **self._confusion.to_dict(),
+            "calibration_error": self.calibration_error,
             "selected": self.selected,
             "selected_by_fold": self.selected_by_fold,
+            "tuned": self.tuned,
+            "continuous": self.continuous and self.continuous.to_dict(),
+            "adapted": self.adapted and self.adapted.to_dict(),
         }
 
     def _opening(self) -> list[str]:
         return [printable(self.title), *([SIMULATED] if self.simulated else [])]
 
-    def _summary(self) -> list[str]:
-        right, scores = int(np.trace(self.confusion)), self.scores
-        lines = [
-            f"{f'{how} Classified Instances':<34}{number:>8}{100 * number / self.windows:>14.4f} %"
-            for how, number in (("Correctly", right), ("Incorrectly", self.windows - right))
-        ]
-        figures = {
-            "Kappa statistic": metrics.kappa(self.confusion),
-            "Balanced accuracy": scores["balanced_accuracy"],
-            "Macro F-measure": scores["macro_f1"],
-            "Majority baseline": scores["majority_baseline"],
-        }
-        lines += [f"{name:<34}{value:>13.4f}" for name, value in figures.items()]
-        lines.append(f"{'Total Number of Instances':<34}{self.windows:>8}")
+    def _choices(self) -> list[str]:
+        lines = []
         if self.selected_by_fold:
-            chosen = ", ".join(f"{printable(name)} ({n})" for name, n in self.selected.items())
-            lines += ["", fill(f"Selected, with the number of folds: {chosen or 'none'}", WIDTH)]
-        return lines
+            chosen = ", ".join(f"{name} ({count})" for name, count in self.selected.items())
+            lines.append(f"Selected, with the number of folds: {chosen or 'none'}")
+        if self.tuned:
+            choices = (" ".join(f"{k}={v}" for k, v in fold.items()) for fold in self.tuned)
+            lines.append(f"Tuned, fold by fold: {'; '.join(choices)}")
+        return [each for line in lines for each in ("", fill(printable(line), WIDTH))]
 
-    def _details(self, letters: list[str]) -> list[str]:
-        lines = ["Precision  Recall  F-Measure  Windows  Class"]
-        for letter, row in zip(letters, self.per_class.itertuples(), strict=True):
-            start = (
-                f"{row.precision:9.3f}{row.recall:8.3f}{row.f1:11.3f}{row.windows:9}  {letter} = "
-            )
-            name = printable(row.Index)
-            lines += wrap(name, WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
-        return lines
-
-    def _matrix(self, letters: list[str]) -> list[str]:
-        """Columns that do not fit go in a further block. Names are added where they fit."""
-        cells = np.vstack([letters, self.confusion.astype(str)])
-        widths, lines, start = np.char.str_len(cells).max(axis=0) + 1, [], 0
-        while start < len(letters):
-            end = start + int(np.searchsorted(np.cumsum(widths[start:]), WIDTH - 5, "right"))
-            rows = ["".join(map(str.rjust, row[start:end], widths[start:end])) for row in cells]
-            room = WIDTH - len(rows[0])
-            ends = [f" | {a} = {printable(b)}" for a, b in zip(letters, self.labels, strict=True)]
-            if max(map(len, ends)) > room:
-                ends = [f" | {letter}" for letter in letters]
-            lines += [*map(str.__add__, rows, ["   <-- classified as" * (room >= 20), *ends]), ""]
-            start = end
-        return lines[:-1]
+    def _leading(self) -> list[str]:
+        if self.continuous is None:
+            return []
+        return [repr(self.continuous), "The rest scores only windows that never cross a label."]
 
     def __repr__(self) -> str:
-        names = (
-            "".join(each) for size in count(1) for each in product(ascii_lowercase, repeat=size)
-        )
-        letters = list(islice(names, len(self.labels)))
-        sections = {
-            "Summary": self._summary(),
-            "Detailed Accuracy By Class": self._details(letters),
-            "Confusion Matrix": self._matrix(letters),
-        }
         blocks = [fill(line, WIDTH) for line in self._opening()]
-        blocks += [f"=== {name} ===\n\n" + "\n".join(lines) for name, lines in sections.items()]
-        return "\n\n".join(blocks)
+        blocks += [*self._leading(), self._confusion.text(self._choices())]
+        return "\n\n".join([*blocks, repr(self.adapted)] if self.adapted else blocks)
 
     def _repr_html_(self) -> str:
         opening = "".join(f"<p>{html.escape(line)}</p>" for line in self._opening())
-        summary = html.escape("\n".join(self._summary()))
-        matrix = pd.DataFrame(self.confusion, self.labels, self.labels)
-        tables = self.per_class.to_html(float_format="{:.3f}".format) + matrix.to_html()
-        body = f"{opening}<pre>{summary}</pre>{tables}"
+        leading = html.escape("\n\n".join(self._leading()))
+        closing = html.escape(
+            "\n".join([*self._choices(), repr(self.adapted) if self.adapted else ""])
+        )
+        body = f"{opening}<pre>{leading}</pre>{self._confusion._repr_html_()}<pre>{closing}</pre>"
         return f'<div class="tex2jax_ignore mathjax_ignore">{body}</div>'

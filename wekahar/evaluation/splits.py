@@ -72,7 +72,7 @@ def split(
     groups = np.array([position[name] for name in table.subjects])
     if cv == "loso":
         return list(LeaveOneGroupOut().split(table.y, groups=groups))
-    return _by_subject(table.y, groups, folds or 5, seed)
+    return by_subject(table.y, groups, folds or 5, seed)
 
 
 def _subjects(table: FeatureTable) -> list[str]:
@@ -92,7 +92,7 @@ def _subjects(table: FeatureTable) -> list[str]:
     return names
 
 
-def _by_subject(y: Ints, groups: Ints, folds: int, seed: int) -> Split:
+def by_subject(y: Ints, groups: Ints, folds: int, seed: int) -> Split:
     people = groups.max() + 1
     if people < folds:
         raise DataError(

@@ -1,86 +1,101 @@
-"""Training one model on every window."""
+"""Training one model on every window, by the same steps as a fold."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
-from wekahar.data import Data, read
-from wekahar.errors import DataError, OptionError, WekaError
+import numpy as np
+
+from wekahar.bridge.trust import Untrusted
+from wekahar.errors import DataError, OptionError, notice
 from wekahar.evaluation.cache import versions
-from wekahar.evaluation.evaluate import steps_for
-from wekahar.evaluation.plan import Plan
+from wekahar.evaluation.plan import Fold, Plan, arranged
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import check_classes
-from wekahar.features.table import FeatureTable
-from wekahar.learning.learners import resolve
-from wekahar.models.model import Card, Model
-from wekahar.options import (
-    Extracting,
-    Grouping,
-    PathLike,
-    Preparing,
-    Reading,
-    Training,
-    given,
-    public,
-    settled,
-)
+from wekahar.learning.presets import preset
+from wekahar.models import smoothing
+from wekahar.models.card import Card
+from wekahar.models.model import Model
+from wekahar.models.stretches import Stretches
+from wekahar.options import Running, Training, public, settled
+from wekahar.signals import copies
 from wekahar.tabling import tabled
+from wekahar.text import natural
+
+_OF_THE_FOLD = ("predicted", "shares", "losses")
 
 
-@public
-def train(data: PathLike | Data, classifier: Any = None, **options: Unpack[Training]) -> Model:
-    """Train a Weka classifier on every window. Recordings first get `motion` features."""
-    learner, found = (
-        resolve(classifier, fast=bool(options.get("fast"))),
-        read(data, **given(Reading, options)),
-    )
-    if learner.family != "weka":
-        raise OptionError(f"{learner.name} is not Weka's, and a model file holds a Weka model.")
-    if isinstance(found, FeatureTable) and found.recipe is None and found.raw is None:
-        raise DataError(
-            f"{found.origin.name} is a table of ready features, so a model of it could not label "
-            "a recording. Train on the raw recordings."
-        )
-    ready = isinstance(found, FeatureTable) and found.recipe
-    table = tabled(
-        found,
-        {
-            "features": None if ready else "motion",
-            **given(Extracting, options),
-            **given(Grouping, options),
-        },
-    )
-    check_classes(table)
-    assert table.recipe
-    steps = steps_for(table, learner, **settled(Preparing, options))
-    plan = Plan(Resources(cache=False))
-    fold = plan.model(table, learner, steps)
-    plan.run()
+def model_of(fold: Fold) -> Model:
+    """The model that a finished fold trained. It has arrays only if the fold kept them."""
+    table, recipe, bout_seconds = fold.table, fold.table.recipe, None
+    assert recipe
+    subjects = sorted(set(table.subjects[fold.train]) - {""}, key=natural)
+    if fold.steps.continuous and table.recordings:
+        trained = table.recordings.only(subjects=subjects or None)
+        bout_seconds = smoothing.learn(Stretches(trained).durations(), table.labels)
     card = Card(
-        rate=table.recipe.cut.rate,
+        rate=recipe.cut.rate,
         gravity=table.origin.gravity,
-        window=table.recipe.cut.length,
-        step=table.recipe.cut.step,
-        features=table.recipe.features,
-        axes=table.recipe.axes,
+        window=recipe.cut.length,
+        step=recipe.cut.step,
+        features=recipe.features,
+        axes=recipe.axes,
         selected=[table.features[column] for column in fold.columns],
         labels=list(table.labels),
-        classifier=str(learner),
+        classifier=str(fold.learner),
         training={
             "data": table.origin.name,
-            "windows": len(table),
-            "subjects": table.subject_names,
-            "fast": learner.fast,
-            **vars(steps),
+            "windows": len(fold.train),
+            "subjects": subjects,
+            "fast": fold.learner.fast,
+            **vars(fold.steps),
+            "tune": list(fold.steps.tune),
+            "tuned": fold.tuned,
         },
         simulated=table.origin.simulated,
         versions=versions(),
+        sensors=list(recipe.sensors),
+        own_values=recipe.fingerprint(),
+        bout_seconds=bout_seconds,
     )
-    model = Model(card, fold.fitted.result["model"].tobytes(), table.origin.paths)
-    try:
-        model.classifier()
-    except WekaError:
+    arrays = {k: v for k, v in fold.fitted.result.items() if k not in _OF_THE_FOLD}
+    return Model(card, recipe, arrays, table.origin.paths, trusted=True)
+
+
+@public
+def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Model:
+    """Train the model that `evaluate` scores under the same options, on every window.
+
+    `data` is anything that `read` takes, or a table from `extract`. `classifier` is one of Weka's,
+    or by default wekahar's own.
+
+    >>> import wekahar
+    >>> wekahar.train("demo", only_subjects="p001,p007").card.features
+    'motion'
+    """
+    chosen = preset(classifier, fast=bool(options.get("fast")))
+    if not chosen.learner.can.saved:
         raise OptionError(
-            f"a model of {learner.name} holds Java classes that are not safe to load, so it cannot "
-            "be saved. Choose another classifier."
-        ) from None
+            f"{chosen.learner.name} is not Weka's. A model file holds the default model or Weka's."
+        )
+    plan = Plan(Resources(**settled(Running, options)))
+    table = tabled(data, options, chosen.features)
+    if table.recipe is None:
+        raise DataError(
+            f"{table.origin.name} is a table of ready features, so a model of it could not label "
+            "a recording. Train on the raw recordings."
+        )
+    table, steps = arranged(table, chosen, options)
+    check_classes(table)
+    rows = np.arange(len(table))
+    fold = plan.fold(table, rows, rows[:0], chosen.learner, steps, keep_model=True)
+    plan.run()
+    model = model_of(fold)
+    if table.recordings:
+        prints = {"fingerprints": copies.fingerprints(table.recordings)}
+        model = replace(model, card=model.card.model_copy(update=prints))
+    if model.linear is None:
+        try:
+            replace(model, trusted=False).weka()
+        except Untrusted:
+            notice(f"{chosen.learner} is outside the safe list, so its model file needs --trust.")
     return model

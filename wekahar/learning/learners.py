@@ -1,4 +1,4 @@
-"""Classifiers and selectors by name: Weka's, scikit-learn's and the networks."""
+"""Classifiers by name: our own, Weka's and scikit-learn's. Each declares what it can do."""
 
 import ast
 import hashlib
@@ -6,28 +6,46 @@ import os
 import re
 import shlex
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module, metadata
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from sklearn.base import clone, is_classifier
 from sklearn.utils.discovery import all_estimators
 
-from wekahar.bridge import addons, schemes
-from wekahar.bridge.estimators import SELECTORS, WekaClassifier
+from wekahar.bridge import options as weka_options
+from wekahar.bridge import schemes
+from wekahar.bridge.estimators import WekaClassifier
 from wekahar.errors import OptionError, unknown
-from wekahar.header import Floats, Header, Ints
+from wekahar.header import Header
+from wekahar.learning import costs
+from wekahar.learning.default import DefaultClassifier
 
-DEFAULT = "MultiClassClassifier -M 3 -P -W weka.classifiers.functions.Logistic -- -R 10 -C -M 30"
-NETWORKS = ("FirstNetwork", "RevisedNetwork", "ConvNetwork")
+DEFAULT = "default"
 STUDIED = ("J48", "Logistic", "MultilayerPerceptron", "IBk", "DecisionTable", "NaiveBayes", "SMO")
-ALIASES = {"mlp": "MultilayerPerceptron", "knn": "IBk", "default": DEFAULT}
-OWN_SELECTORS = ("none", "spread")
 _version = cache(metadata.version)
+
+
+@dataclass(frozen=True)
+class Abilities:
+    probabilities: bool = False  # Its label is always the likeliest of its probabilities.
+    threads: bool = False  # It uses every core itself, and so needs no worker.
+    raw_windows: bool = False  # It learns from windows, and not from features.
+    nominal: bool = False  # It takes nominal features as they are.
+    people: bool = False  # It learns from who each row is, and knows what is unfamiliar.
+    saved: bool = False  # A model file can hold it.
+    cached: bool = True
+
+
+NETWORKS = {
+    "FirstNetwork": Abilities(probabilities=True),
+    "RevisedNetwork": Abilities(probabilities=True),
+    "ConvNetwork": Abilities(probabilities=True, raw_windows=True),
+}
+OWN = (DEFAULT, *NETWORKS)
 
 
 class Unavailable(OptionError):
@@ -43,79 +61,68 @@ def require_extra(extra: str, module: str, what: str) -> None:
 
 @dataclass(frozen=True)
 class Learner:
-    """A classifier that can be sent to a worker and built there."""
+    """An untrained scikit-learn classifier, which can be sent to a worker and trained there."""
 
     name: str
-    options: str = ""
-    family: str = "weka"  # or network, sklearn, object
+    options: str
+    estimator: Any
+    can: Abilities
+    cost: costs.Cost = costs.general
+    needs: str | None = None  # an extra library, whose version decides its results too
     fast: bool = False
-    estimator: Any = None
 
     def __str__(self) -> str:
         return f"{self.name} {self.options}".strip()
 
-    @property
-    def needs_windows(self) -> bool:
-        return self.name == "ConvNetwork"
+    def seconds(self, rows: int, features: int, classes: int) -> float:
+        """A rough training time, for starting the longest tasks first."""
+        return self.cost(rows, features, classes)
 
     def identity(self, seed: int) -> str:
         """What decides its predictions. A caller's own object may change, so it never repeats."""
-        if self.family == "object":
+        if not self.can.cached:
             return uuid.uuid4().hex
-        named = re.findall(r'(?<=")[^"\\]+|[^\s"\\]+', self.options)
+        words = re.findall(r'(?<=")[^"\\]+|[^\s"\\]+', self.options)
         files = [
-            hashlib.sha256(Path(w).read_bytes()).hexdigest() for w in named if os.path.isfile(w)
+            hashlib.sha256(Path(w).read_bytes()).hexdigest() for w in words if os.path.isfile(w)
         ]
-        if self.family == "weka":
-            return f"weka {self} {files} {self.fast and _version('numba')}"
-        return (
-            f"{self.family} {self} {files} {seed} {self.family == 'network' and _version('torch')}"
-        )
+        return f"{self} {files} {self._seeds(seed)} {self.needs and _version(self.needs)}"
+
+    def _seeds(self, seed: int) -> dict[str, int]:
+        settings = self.estimator.get_params()
+        return {k: seed for k, v in settings.items() if k.endswith("random_state") and v is None}
 
     def build(self, header: Header, seed: int) -> Any:
-        if self.family == "weka":
-            return WekaClassifier(self.name, self.options, fast=self.fast, header=header)
-        if self.family == "network":
-            made = getattr(import_module("wekahar.learning.networks"), self.name)()
-            made.set_params(**{"random_state": seed} | _parameters(self.options))
-            return made
-        made = clone(self.estimator)
-        unseeded = [
-            k for k, v in made.get_params().items() if k.endswith("random_state") and v is None
-        ]
-        return made.set_params(**dict.fromkeys(unseeded, seed))
+        return clone(self.estimator).set_params(**self._seeds(seed))
 
-    def seconds(self, rows: int, features: int, classes: int) -> float:
-        """A rough training time, for starting the longest tasks first."""
-        weights = (features + classes) ** 2 / 2
-        per_row: float | None = {
-            "MultilayerPerceptron": (weights + 400) / 15 if self.fast else 3.5 * (weights + 20),
-            "DecisionTable": 0.6 * features**2,
-            "SMO": 2 * features * classes**0.5,
-            "IBk": features * rows / 2000,
-            "Logistic": features * classes * max(1, features * classes / 150) ** 2,
-            "J48": 2 * features,
-            "NaiveBayes": 0.4 * features,
-        }.get(self.name)
-        if str(self) == DEFAULT:
-            return 0.02 + rows * features * classes * 2.5e-7
-        if per_row is None:
-            return 5 + rows * features * (1e-5 if self.family == "network" else 3e-6)
-        return rows * per_row / 1e6 + (2 if self.options else 0.01)  # Options can cost anything.
+    def with_option(self, name: str, value: str) -> "Learner":
+        """The same learner, with one of its options set."""
+        setting = f"{name}={shlex.quote(value)}"
+        estimator = _configured(self.name, clone(self.estimator), setting)
+        return replace(self, options=f"{self.options} {setting}".strip(), estimator=estimator)
+
+    def full_options(self) -> str:
+        """Its name with every option, the defaults included."""
+        settings = self.estimator.get_params(deep=False)
+        return " ".join([self.name, *(f"{key}={value!r}" for key, value in settings.items())])
+
+    def own_tuner(self) -> str | None:
+        """The name of a part of it that chooses options on folds by row."""
+        return None
 
 
-def _parameters(options: str) -> dict[str, Any]:
-    """`C=10 kernel=linear` as keyword arguments."""
-    found = {}
-    for word in shlex.split(options):
-        name, equals, value = word.partition("=")
-        if not equals:
-            raise ValueError(f"'{word}' is not written name=value")
-        try:
-            found[name] = ast.literal_eval(value)
-        except (ValueError, SyntaxError):
-            found[name] = value
-    return found
+class WekaLearner(Learner):
+    def build(self, header: Header, seed: int) -> Any:
+        return clone(self.estimator).set_params(header=header)
+
+    def with_option(self, name: str, value: str) -> Learner:
+        return resolve(weka_options.with_option(str(self), name, value), fast=self.fast)
+
+    def full_options(self) -> str:
+        return weka_options.full(str(self))
+
+    def own_tuner(self) -> str | None:
+        return weka_options.own_tuner(str(self))
 
 
 def resolve(classifier: Any = None, *, fast: bool = False) -> Learner:
@@ -124,59 +131,68 @@ def resolve(classifier: Any = None, *, fast: bool = False) -> Learner:
         require_extra("fast", "numba", "--fast")
     if isinstance(classifier, WekaClassifier):
         fast, classifier = fast or classifier.fast, f"{classifier.name} {classifier.options}"
+    if isinstance(classifier, DefaultClassifier):
+        settings = classifier.get_params()
+        classifier = f"{DEFAULT} ridge={settings['ridge']} steps={settings['steps']}"
     if classifier is not None and not isinstance(classifier, str):
         if not hasattr(classifier, "__sklearn_tags__") or not is_classifier(classifier):
             raise OptionError(f"{classifier!r} is neither a name nor a scikit-learn classifier.")
-        return Learner(type(classifier).__name__, family="object", estimator=classifier)
+        return Learner(type(classifier).__name__, "", classifier, Abilities(cached=False))
     name, _, options = (DEFAULT if classifier is None else classifier).strip().partition(" ")
-    name, _, options = f"{ALIASES.get(name.casefold(), name)} {options}".strip().partition(" ")
-    short = schemes.full_name(name).rpartition(".")[2]
-    if schemes.bundled().get(short) == schemes.full_name(name):
-        name = short
-    if name in schemes.bundled() or name.startswith("weka."):
-        WekaClassifier(name, options).scheme()
-        return Learner(name, options.strip(), fast=fast and name == "MultilayerPerceptron")
-    try:
-        return _python_learner(name, options.strip())
-    except (ValueError, TypeError) as error:
-        if isinstance(error, OptionError):
-            raise
-        raise OptionError(f"{name} refuses '{options}': {error}") from None
-
-
-def _python_learner(name: str, options: str) -> Learner:
+    options = options.strip()
+    if name.casefold() == DEFAULT:
+        estimator = _configured(DEFAULT, DefaultClassifier(copy=False), options)
+        can = Abilities(probabilities=True, threads=True, people=True, saved=True)
+        return Learner(DEFAULT, options, estimator, can, costs.default)
     if name in NETWORKS:
         require_extra("deep", "torch", name)
-        learner = Learner(name, options, "network")
-        if options:
-            learner.build(Header((), ()), 1)
-        return learner
+        network = getattr(import_module("wekahar.learning.networks"), name)(random_state=None)
+        estimator = _configured(name, network, options)
+        return Learner(name, options, estimator, NETWORKS[name], costs.network, "torch")
+    if full_name := schemes.classifier_name(name):
+        return _weka(schemes.short_name(full_name), options, fast)
+    return _scikit_learn(name, options)
+
+
+def _weka(name: str, options: str, fast: bool) -> Learner:
+    estimator = WekaClassifier(name, options, fast=fast)
+    estimator.scheme()
+    fast = fast and name in costs.COMPILED
+    can = Abilities(probabilities=True, nominal=True, saved=True)
+    cost = costs.weka(name, options, fast)
+    return WekaLearner(name, options, estimator, can, cost, "numba" if fast else None, fast)
+
+
+def _scikit_learn(name: str, options: str) -> Learner:
     known = dict(all_estimators("classifier"))
     short = name.rpartition(".")[2] if name.startswith("sklearn.") else name
     if short not in known:
-        raise unknown("classifier", name, dict.fromkeys([*STUDIED, *schemes.bundled(), *known]))
-    estimator = known[short](**_parameters(options))
-    estimator._validate_params()
-    return Learner(short, options, "sklearn", estimator=estimator)
+        names = dict.fromkeys([DEFAULT, *STUDIED, *schemes.bundled(), *NETWORKS, *known])
+        raise unknown("classifier", name, names)
+    try:
+        estimator = known[short]()
+    except TypeError:
+        raise OptionError(f"{short} needs another estimator in it. Build it in Python.") from None
+    return Learner(short, options, _configured(short, estimator, options), Abilities())
 
 
-def resolve_selector(select: str | None) -> str:
-    """Check a selector's name, and fetch its add-on if it needs one."""
-    names = {name.casefold(): key for key, name in SELECTORS.items()}
-    key = (select or "none").casefold()
-    key = names.get(key, key)
-    if key not in (*SELECTORS, *OWN_SELECTORS):
-        raise unknown("selector", select, [*SELECTORS, *OWN_SELECTORS])
-    if SELECTORS.get(key) in addons.ADDONS:
-        addons.require(SELECTORS[key])
-    return key
+def _configured(name: str, estimator: Any, options: str) -> Any:
+    """The estimator, with options such as `C=10 kernel=linear` set and checked."""
+    try:
+        for word in shlex.split(options):
+            key, equals, text = word.partition("=")
+            if not equals:
+                raise ValueError(f"'{word}' is not written name=value")
+            estimator.set_params(**{key: _value(text)})
+        if hasattr(estimator, "_parameter_constraints"):
+            estimator._validate_params()
+    except (ValueError, TypeError) as error:
+        raise OptionError(f"{name} refuses '{options}': {error}") from None
+    return estimator
 
 
-def spread(X: Floats) -> Ints:
-    """The columns that do not have over 85% of their values in one of 20 equal bands.
-
-    The bands run from −1 to 1 in a table that keeps to that range, else over each column's own.
-    """
-    bounds = (-1, 1) if np.nanmax(np.abs(X)) <= 1 else None
-    columns = [column[~np.isnan(column)] for column in X.T]
-    return np.flatnonzero([np.histogram(c, 20, bounds)[0].max() <= 0.85 * len(c) for c in columns])
+def _value(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text

@@ -51,3 +51,9 @@ def kappa(matrix: Ints) -> float:
     right, true, predicted = tally(matrix) / matrix.sum()
     chance = float(true @ predicted)
     return (float(right.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
+
+
+def calibration_error(confidence: Any, right: Any, bins: int = 15) -> float:
+    """The expected calibration error: the gap to accuracy, over equal bands of confidence."""
+    bands = np.minimum((np.asarray(confidence) * bins).astype(int), bins - 1)
+    return float(np.abs(np.bincount(bands, confidence - right)).sum() / len(bands))

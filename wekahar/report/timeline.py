@@ -6,7 +6,7 @@ import numpy as np
 
 from wekahar.errors import OptionError, notice
 from wekahar.files import staged_file
-from wekahar.models.labelling import Labels
+from wekahar.models.labels import Labels
 from wekahar.options import PathLike
 from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, Picture, canvas, row_height, wrapped

@@ -8,15 +8,17 @@ import numpy as np
 
 from wekahar.data import Data
 from wekahar.errors import DataError, OptionError
-from wekahar.evaluation.evaluate import steps_for
-from wekahar.evaluation.plan import Fold, Plan, Steps
+from wekahar.evaluation.material import Steps
+from wekahar.evaluation.plan import Fold, Plan, steps_for
 from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
 from wekahar.features.extract import WindowTooLong, extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
 from wekahar.io.scenarios import scenarios_for, transform
-from wekahar.learning.learners import Learner, Unavailable, resolve, resolve_selector
-from wekahar.options import Extracting, Preparing, given, settled
+from wekahar.learning.learners import Learner, Unavailable, resolve
+from wekahar.learning.presets import preset
+from wekahar.learning.steps import resolve_selector
+from wekahar.options import Extracting, given
 from wekahar.signals.recordings import Recordings
 from wekahar.signals.windows import to_samples
 from wekahar.studies import pca
@@ -169,9 +171,10 @@ class Builder:
     def _build(self, settings: Settings) -> Cell:
         learner = self._learner(settings["classifier"])
         table = self._table(settings | {"axes": "xyz"} if settings["axes"] == "pca" else settings)
-        if learner.needs_windows and table.raw is None:
+        if learner.can.raw_windows and table.raw is None:
             raise Unavailable(f"{learner.name} needs raw signals; {table.origin.name} has none.")
-        steps = steps_for(table, learner, **settled(Preparing, settings))
+        continuous = {"continuous": bool(settings["continuous"])}
+        steps = steps_for(table, preset(settings["classifier"]), settings | continuous)
         parts = self._split(settings, table)  # A bad split is refused before any SMOTE.
         if settings["fit_on"] == "fold":
             folds = [

@@ -1,0 +1,75 @@
+"""Fitting the default model to one person, from a little of their labelled data."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+import numpy as np
+
+from wekahar.errors import DataError, OptionError, listing, notice
+from wekahar.header import Floats, Ints
+from wekahar.models import suiting, turning, wear
+from wekahar.models.model import Model, load_model
+from wekahar.options import Adapting, Loading, PathLike, given, public
+from wekahar.signals import copies, windows
+from wekahar.text import match_key
+
+
+def needs_default(what: str, classifier: str) -> OptionError:
+    return OptionError(f"{what} needs the default model, and this one is {classifier}.")
+
+
+def adapted(model: Model, X: Floats, y: Ints) -> Model:
+    """`X` holds rows as `Model.inputs` gives them."""
+    assert model.linear
+    return replace(model, arrays={**model.arrays, **vars(model.linear.adapted(X, y))})
+
+
+@public
+def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Model:
+    """A model for the one person in `data`. Activities that they did not show keep working.
+
+    >>> import wekahar
+    >>> demo = wekahar.read("demo")
+    >>> model = wekahar.train(demo.only(subjects="p001,p007,p013"))
+    >>> wekahar.adapt(model, demo.only(subjects="p019")).card.training["adapted_to"]
+    ['p019']
+    """
+    loaded = load_model(model, **given(Loading, options))
+    card = loaded.card
+    if loaded.linear is None:
+        raise needs_default("adapt", card.classifier)
+    recordings = suiting.suitable(card, data, options)
+    name, codes = recordings.origin.name, {match_key(a): n for n, a in enumerate(card.labels)}
+    if len(recordings.subjects) > 1:
+        raise DataError(
+            f"adapt fits one person, but {name} has {listing(recordings.subjects, 5)}. "
+            "Choose one with --only-subjects."
+        )
+    if others := [each for each in recordings.activities if match_key(each) not in codes]:
+        notice(f"the model does not know {listing(others)}: left out. --rename can match names.")
+    segments = [each for each in recordings.labelled if match_key(each.activity) in codes]
+    blocks = list(windows.within(recordings, segments, replace(loaded.recipe.cut, trim=0)))
+    if not blocks:
+        raise DataError(
+            f"{name} has no window labelled with an activity of the model ({listing(card.labels)})."
+        )
+    names = suiting.renamed(card, [sensor.name for sensor in recordings.sensors])
+    shown = {new: np.concatenate([b.windows[old] for b in blocks]) for old, new in names.items()}
+    y = np.array([codes[match_key(segments[i].activity)] for b in blocks for i in b.segments])
+    if not options.get("as_worn") and (turn := turning.find(loaded, shown, wear.sizes(shown))):
+        notice(f"{name}: the device was worn with {turning.described(turn)}, and was turned back.")
+        shown = turning.turned(shown, turn)
+    parts = np.array_split(np.arange(len(y)), len(y) // 500 + 1)
+    X = np.concatenate([loaded.inputs({k: v[rows] for k, v in shown.items()}) for rows in parts])
+    if unseen := [label for code, label in enumerate(card.labels) if code not in y]:
+        notice(f"{name} does not show {listing(unseen, 5)}, which stay as trained.")
+
+    whom = [*card.training.get("adapted_to", []), (recordings.subjects or [name])[0]]
+    prints = {f"adapted {len(whom)}": each for each in copies.fingerprints(recordings).values()}
+    changes = {
+        "training": card.training | {"adapted_to": whom},
+        "fingerprints": card.fingerprints | prints,
+        "simulated": card.simulated or recordings.origin.simulated,
+    }
+    paths = (*loaded.paths, *recordings.origin.paths)
+    return replace(adapted(loaded, X, y), card=card.model_copy(update=changes), paths=paths)

@@ -1,0 +1,47 @@
+"""recipe.json: how to make a model's input, how to decode its output, and how it came to be."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, model_validator
+
+FORMAT = 2
+Positive = Annotated[float, Field(gt=0, lt=1e9)]
+SensorName = Annotated[str, Field(pattern=r"^(.+\.)?(acc|gyro|mag)$")]
+
+
+class Version(BaseModel):
+    format: Annotated[int, Field(ge=1)]
+
+
+class Card(BaseModel):
+    """Format 1 has none of the fields from `sensors` on, and means their defaults."""
+
+    format: int = FORMAT
+    rate: Annotated[float, Field(gt=0, lt=1e6)]
+    units: str = "m/s2"
+    gravity: bool
+    window: Annotated[int, Field(ge=2, le=10**8)]  # samples
+    step: Annotated[int, Field(ge=1, le=10**8)]
+    features: str
+    axes: Annotated[str, Field(pattern="^(x?y?z|x?y|x)$")]
+    selected: list[str]
+    labels: Annotated[list[str], Field(min_length=2)]
+    classifier: str
+    training: dict[str, Any]
+    simulated: bool
+    versions: dict[str, str]
+
+    sensors: Annotated[list[SensorName], Field(min_length=1)] = ["acc"]
+    own_values: list[float | None] = []  # what the user's feature functions gave on trial windows
+    bout_seconds: list[Positive] | None = None  # of each label, for smoothing
+    fingerprints: dict[str, list[int]] = {}  # of each subject's recordings
+    seal: str = ""  # ties the labels and features to the arrays
+
+    @model_validator(mode="after")
+    def _consistent(self) -> "Card":
+        for names in (self.labels, self.selected, self.sensors):
+            if len(set(names)) < len(names):
+                raise ValueError("a name is repeated")
+        if self.bout_seconds is not None and len(self.bout_seconds) != len(self.labels):
+            raise ValueError("bout_seconds needs a value for each label")
+        return self

@@ -1,0 +1,205 @@
+"""Labelled windows: as bouts, as totals, as a file, and against the data's own labels."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wekahar.errors import DataError, listing
+from wekahar.files import staged_file, write_csv
+from wekahar.learning.confusion import Confusion
+from wekahar.models import summary
+from wekahar.models.decoder import NON_WEAR, UNKNOWN, Decoder
+from wekahar.models.model import Model
+from wekahar.models.stretches import Stretches
+from wekahar.options import PathLike
+from wekahar.signals.recordings import SIMULATED
+from wekahar.signals.windows import Cut
+from wekahar.text import match_key
+
+COLUMNS = ["recording", "start", "end", "activity", "confidence"]
+FOREIGN_SHARE = 0.5
+
+
+@dataclass(frozen=True, repr=False)
+class Labels:
+    """`windows` has a row for each window. Times are seconds since the recording's start.
+
+    Beside COLUMNS it holds `subject`, `stretch` (of unbroken signal), `epoch` (the recording's
+    start in seconds since 1970, if known), `zone` ("Z" for UTC), `truth` (the data's own label at
+    the centre), `unsmoothed`, `unfamiliarity`, `size` (of the signal, in m/s²) and `turned`.
+    """
+
+    windows: pd.DataFrame
+    activities: tuple[str, ...]  # the model's
+    simulated: bool = False
+    paths: tuple[Path, ...] = ()
+    scored: str | None = "activity"  # the column that it is fair to score
+    timezone: str | None = None  # for hours and days, where the recordings' clock is UTC
+
+    @cached_property
+    def bouts(self) -> pd.DataFrame:
+        """Runs of one label. Where windows overlap, bouts meet in the middle of the overlap."""
+        rows = self.windows
+        follows = rows["stretch"] == rows["stretch"].shift()
+        start = rows["start"].where(~follows, (rows["start"] + rows["end"].shift()) / 2).round(3)
+        end = start.shift(-1).where(follows.shift(-1, fill_value=False), rows["end"])
+        runs = (~follows | (rows["activity"] != rows["activity"].shift())).cumsum()
+        how = dict.fromkeys([*COLUMNS, "subject", "epoch", "zone"], "first")
+        how |= {"end": "last", "confidence": "mean"}
+        merged = rows.assign(start=start, end=end).groupby(runs.to_numpy()).agg(how)
+        return merged.round({"confidence": 4}).reset_index(drop=True)
+
+    @property
+    def totals(self) -> pd.Series:
+        """Seconds spent in each activity, longest first."""
+        bouts = self.bouts
+        seconds = (bouts["end"] - bouts["start"]).groupby(bouts["activity"], observed=True).sum()
+        return seconds.round(3).sort_values(ascending=False)
+
+    def summary(self, by: str = "day") -> pd.DataFrame:
+        """Seconds in each activity, and of wear, for each recording and "hour" or "day"."""
+        return summary.by_period(self.bouts, by, self.timezone)
+
+    @property
+    def confusion(self) -> Confusion | None:
+        """Against the data's own labels, over the windows whose label the model knows."""
+        known = self.windows[self.windows["truth"].isin(self.activities)]
+        if known.empty or not self.scored:
+            return None
+        return Confusion.of(known["truth"], known[self.scored], self.activities)
+
+    @property
+    def other_labels(self) -> dict[str, int]:
+        """The data's own labels that the model does not know, with their windows."""
+        counts = self.windows["truth"].value_counts()
+        return {k: int(n) for k, n in counts.items() if n and k not in self.activities}
+
+    @property
+    def scores(self) -> dict[str, Any] | None:
+        """`confusion` in figures. `overall_accuracy` counts the other labels' windows as wrong."""
+        if (confusion := self.confusion) is None:
+            return None
+        found, others = confusion.to_dict(), self.other_labels
+        labelled = found["windows"] + sum(others.values())
+        overall = found["accuracy"] * found["windows"] / labelled
+        return found | {
+            "labelled_windows": labelled,
+            "overall_accuracy": overall,
+            "other_labels": others,
+        }
+
+    def remarks(self) -> list[str]:
+        """What a user should hear of: devices turned back, and recordings unlike the training's."""
+        rows, found = self.windows, []
+        for how, own in rows[rows["turned"] != ""].groupby("turned", observed=True):
+            firsts = own.drop_duplicates("recording")
+            where = (f"{r.recording} from {r.start:.0f} s" for r in firsts.itertuples())
+            found.append(
+                f"{listing(where, 3)}: the device was worn with {how}, and was turned back. "
+                "--as-worn leaves it."
+            )
+        worn = rows[rows["activity"] != NON_WEAR]
+        shares = (worn["activity"] == UNKNOWN).groupby(worn["recording"], sort=False).mean()
+        if UNKNOWN not in self.activities and len(foreign := shares[shares > FOREIGN_SHARE]):
+            found.append(
+                f"most of {listing(foreign.index, 3)} is unlike anything that the model trained "
+                "on. The device was probably worn elsewhere on the body."
+            )
+        return found
+
+    def check_clock(self) -> None:
+        if self.windows["epoch"].isna().any():
+            raise DataError(
+                "--clock needs dates in every recording. If day and month could be swapped, "
+                "pass --date-order."
+            )
+
+    def frame(self, *, bouts: bool = False, clock: bool = False) -> pd.DataFrame:
+        """COLUMNS alone. With `clock`, start and end are dates: in UTC if the data gave a zone."""
+        frame = self.bouts if bouts else self.windows
+        if clock:
+            self.check_clock()
+            frame = frame.assign(**{name: _dates(frame, name) for name in ("start", "end")})
+        return frame[COLUMNS]
+
+    def to_csv(self, path: PathLike, *, bouts: bool = False, clock: bool = False) -> None:
+        with staged_file(path, self.paths) as scratch:
+            write_csv(self.frame(bouts=bouts, clock=clock), scratch)
+
+    def summary_to_csv(self, path: PathLike, by: str = "day") -> None:
+        with staged_file(path, self.paths) as scratch:
+            write_csv(self.summary(by), scratch)
+
+    def __repr__(self) -> str:
+        table = repr(self.bouts[COLUMNS])
+        return f"{table}\n{SIMULATED}" if self.simulated else table
+
+    def _repr_html_(self) -> str:
+        table = self.bouts[COLUMNS].to_html(max_rows=40)
+        return f"{table}<p>{SIMULATED if self.simulated else ''}</p>"
+
+
+def _dates(frame: pd.DataFrame, column: str) -> pd.Series:
+    stamps = np.round((frame["epoch"] + frame[column]).to_numpy() * 1000).astype("datetime64[ms]")
+    return pd.Series(np.datetime_as_string(stamps), frame.index) + frame["zone"].astype(str)
+
+
+def assemble(
+    rows: pd.DataFrame, stretches: Stretches, cut: Cut, model: Model, decoder: Decoder
+) -> Labels:
+    """Add each window's clock and true label, and rows for signal that was stuck or invented."""
+    segments, owners = stretches.segments, rows["stretch"].to_numpy()
+    recordings, centres = stretches.recordings, (rows["start"] + rows["end"]).to_numpy() / 2
+    spelt = {match_key(label): label for label in model.card.labels}
+    names = [spelt.get(match_key(name), name) for name in recordings.activities]
+    truth = np.array([*names, None])[stretches.codes(owners, centres, recordings.activities)]
+    rows = rows.assign(
+        epoch=np.array([s.clock - s.start if s.dated else np.nan for s in segments])[owners],
+        zone=np.array(["Z" if segment.utc else "" for segment in segments], object)[owners],
+        truth=pd.Categorical(truth, list(dict.fromkeys([*model.card.labels, *names]))),
+    )
+    scored: str | None = "activity"
+    if decoder.smooths and not stretches.continuous:  # Separate bouts would flatter any smoothing.
+        scored = None if decoder.span else "unsmoothed"
+    return Labels(
+        _with_faults(rows, stretches, cut)[[*COLUMNS, *rows.columns.difference(COLUMNS)]],
+        decoder.activities,
+        model.card.simulated or recordings.origin.simulated,
+        (*model.paths, *recordings.origin.paths),
+        scored,
+    )
+
+
+def _with_faults(rows: pd.DataFrame, stretches: Stretches, cut: Cut) -> pd.DataFrame:
+    """Signal that was left out as stuck or invented is non-wear, in rows as long as a window."""
+    recordings, length, frames = stretches.recordings, cut.length / cut.rate, list[pd.DataFrame]()
+    names, reached = [sensor.name for sensor in recordings.sensors], dict[str, float]()
+    faults = [each for each in recordings.faults if each.cut and each.sensor in names]
+    for fault in sorted(faults, key=lambda fault: fault.start):
+        start = max(fault.start, reached.get(fault.recording, -np.inf))
+        if fault.end - start >= 1:
+            starts = np.arange(start, fault.end - 1e-3, length)
+            about = {
+                "recording": fault.recording,
+                "subject": fault.subject,
+                "start": starts.round(3),
+                "end": np.minimum(starts + length, fault.end).round(3),
+                "stretch": len(stretches.segments) + len(frames),
+                "epoch": fault.epoch if fault.dated else np.nan,
+                "zone": "Z" if fault.utc else "",
+            }
+            frames.append(pd.DataFrame(about))
+            reached[fault.recording] = fault.end
+    if not frames:
+        return rows
+    added = pd.concat(frames).assign(
+        activity=NON_WEAR, unsmoothed=NON_WEAR, confidence=1.0, size=0.0, turned=""
+    )
+    added = added.reindex(columns=rows.columns).astype(rows.dtypes.drop("turned"))
+    whole = pd.concat([rows, added], ignore_index=True)
+    order = np.lexsort((whole["start"], pd.factorize(whole["recording"])[0]))
+    return whole.iloc[order].reset_index(drop=True)

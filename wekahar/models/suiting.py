@@ -1,0 +1,82 @@
+"""Whether recordings suit a model, and which of their sensors stand for its own."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from wekahar.data import read
+from wekahar.errors import DataError, listing, notice
+from wekahar.models.card import Card
+from wekahar.options import Reading, given
+from wekahar.signals.recordings import Recordings, median_rate
+from wekahar.signals.sensors import Sensor
+
+
+def matched(card: Card, offered: Sequence[str], name: str, chosen: bool) -> list[str]:
+    """The offered sensor for each of the model's. `chosen` ones may be from another position."""
+    if set(card.sensors) <= set(offered):
+        return card.sensors
+    wanted, sensors = [*map(Sensor.named, card.sensors)], [*map(Sensor.named, offered)]
+    trained_at, worn_at = {each.position for each in wanted}, sensors[0].position
+    found = [Sensor(each.kind, worn_at).name for each in wanted]
+    if len(trained_at) > 1 or not set(found) <= set(offered):
+        raise DataError(
+            f"the model needs {listing(card.sensors)}, but {name} has {listing(offered)}."
+        )
+    if worn_at and trained_at != {""} and not chosen:
+        raise DataError(
+            f"the model was trained on {listing(card.sensors)}, but {name} has {listing(offered)}. "
+            f"If one of those is the same place, name it: --sensors {','.join(found)}."
+        )
+    if len({each.position for each in sensors}) > 1:
+        notice(f"gave the model {listing(found)}, of {listing(offered)}. --sensors chooses others.")
+    return found
+
+
+def suitable(card: Card, data: Any, options: Mapping[str, Any]) -> Recordings:
+    """The data's recordings, with a sensor for each of the model's, in the same order."""
+    recordings = read(data, **given(Reading, options))
+    name = recordings.origin.name
+    if not isinstance(recordings, Recordings):
+        raise DataError(f"{name} is a table of features. A model labels raw recordings.")
+    if chosen := options.get("sensors"):
+        recordings = recordings.choose(chosen)
+    offered = [sensor.name for sensor in recordings.sensors]
+    recordings = recordings.choose(matched(card, offered, name, bool(chosen)))
+    if any(sensor.kind == "acc" for sensor in recordings.sensors):
+        recordings = _with_its_gravity(card, recordings)
+    by_recording = defaultdict(list)
+    for segment in recordings.segments:
+        if segment.samples > 1:
+            by_recording[segment.recording].append(segment)
+    for recording, segments in by_recording.items():
+        check_rate(card, recording, median_rate(segments))
+    return recordings
+
+
+def check_rate(card: Card, recording: str, rate: float) -> None:
+    if rate < 0.49 * card.rate:
+        raise DataError(
+            f"{recording} is sampled at {rate:g} Hz, under half the model's {card.rate:g} Hz. "
+            f"Train a model for it with --rate {rate:g}."
+        )
+
+
+def _with_its_gravity(card: Card, recordings: Recordings) -> Recordings:
+    name = recordings.origin.name
+    if card.gravity and not recordings.origin.gravity:
+        raise DataError(
+            f"{name} has no gravity in it, but the model was trained with gravity. Export the "
+            "total acceleration, not the linear one, or check its units."
+        )
+    if recordings.origin.gravity and not card.gravity:
+        raise DataError(f"{name} has gravity in it, but the model was trained without gravity.")
+    return recordings
+
+
+def renamed(card: Card, offered: Sequence[str]) -> dict[str, str]:
+    """The model's name for each sensor that `matched` gave."""
+    if set(offered) == set(card.sensors):
+        return {name: name for name in card.sensors}
+    by_kind = {Sensor.named(name).kind: name for name in offered}
+    return {by_kind[Sensor.named(name).kind]: name for name in card.sensors}

@@ -1,0 +1,65 @@
+"""Time in each activity, hour by hour or day by day."""
+
+import numpy as np
+import pandas as pd
+
+from wekahar.errors import unknown
+from wekahar.header import Floats
+from wekahar.io import zones
+from wekahar.models.decoder import NON_WEAR
+from wekahar.text import distinct
+
+PERIODS = {"hour": 3600, "day": 86_400}
+
+
+def check_period(by: str) -> None:
+    if by not in PERIODS:
+        raise unknown("--by", by, PERIODS)
+
+
+def periods(bouts: pd.DataFrame, by: str, timezone: str | None) -> tuple[Floats, list[str]]:
+    """The edges of the hours or days that one recording's bouts touch, on its own time, and names.
+
+    With no dates, they count from the recording's start. A day may have 23 or 25 hours.
+    """
+    size, epoch, utc = PERIODS[by], bouts["epoch"].iloc[0], bouts["zone"].iloc[0] == "Z"
+    first, last = bouts["start"].min(), bouts["end"].max()
+    if np.isnan(epoch):
+        numbers = np.arange(first // size, np.ceil(last / size) + 1).astype(int)
+        return numbers * float(size), [f"{by} {number + 1}" for number in numbers[:-1]]
+    # Every zone's hours and days begin on a quarter of an hour of UTC.
+    grid = np.arange((epoch + first) // 900 - 104, (epoch + last) // 900 + 105) * 900
+    stamps = pd.to_datetime(grid, unit="s", utc=utc)
+    if utc and timezone:
+        stamps = stamps.tz_convert(zones.named(timezone))
+    names = np.array(stamps.strftime("%Y-%m-%d" if by == "day" else "%Y-%m-%dT%H:00%z"))
+    begins = np.flatnonzero(names[1:] != names[:-1]) + 1
+    edges = grid[begins] - epoch
+    low, high = np.searchsorted(edges, first + 1e-3) - 1, np.searchsorted(edges, last - 1e-3)
+    zone = " UTC" if utc and not timezone and by == "day" else ""
+    return edges[low : high + 1], [name + zone for name in names[begins[low:high]]]
+
+
+def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFrame:
+    """A row for each recording and period. `wear` is all its labelled seconds but `non-wear`."""
+    check_period(by)
+    labels, frames = list(bouts["activity"].cat.categories), []
+    for recording, own in bouts.groupby("recording", sort=False):
+        edges, names = periods(own, by, timezone)
+        seconds = np.column_stack([_seconds(own[own["activity"] == a], edges) for a in labels])
+        wear = np.delete(seconds, labels.index(NON_WEAR), axis=1).sum(axis=1)
+        about = {"recording": recording, "subject": own["subject"].iloc[0], by: names}
+        frame = pd.DataFrame(about | {"wear": wear.round(3)})
+        frames.append(pd.concat([frame, pd.DataFrame(seconds.round(3))], axis=1))
+    columns = distinct(["recording", "subject", by, "wear", *labels])
+    return pd.concat(frames, ignore_index=True).set_axis(columns, axis=1)
+
+
+def _seconds(bouts: pd.DataFrame, edges: Floats) -> Floats:
+    """How much of these bouts lies between each edge and the next."""
+    if bouts.empty:
+        return np.zeros(len(edges) - 1)
+    times = bouts[["start", "end"]].to_numpy()
+    lengths = np.diff(times).ravel()
+    elapsed = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()])
+    return np.asarray(np.diff(np.interp(edges, times.ravel(), elapsed.ravel())))
