@@ -183,6 +183,7 @@ def test_one_s_own_estimator_needs_no_trust(marked):
         ("Vote", "-P x"),
         ("CostSensitiveClassifier", '-cost-matrix "[0 a1; 1 0]"'),
         ("CostSensitiveClassifier", ""),
+        ("CostSensitiveClassifier", "-C x"),
         ("BayesNet", "-Q local.HillClimber -- -X x"),
         ("CVParameterSelection", '-P "P 1 2 2" -W Vote'),
     ],

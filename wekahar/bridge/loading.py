@@ -1,7 +1,7 @@
 """Opening a Weka model that came from someone else."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
@@ -17,6 +17,7 @@ from wekahar.errors import WekaError, listing
 from wekahar.header import Header
 
 _DAMAGED = "the Weka model is damaged"
+_SUPPLIED = 2  # CostSensitiveClassifier's other source is a file.
 _CLASS_NAME = re.compile(rb"\x72\x00(.)(?=(\[*L?[a-z]+\.[\w.$;]+))", re.DOTALL)
 
 
@@ -91,7 +92,7 @@ def _check_objects(stream: Any) -> None:
             "a model cannot be checked in a JVM that wekahar did not start. Start it with "
             "--add-opens=java.base/java.io=ALL-UNNAMED, or let wekahar start it."
         ) from None
-    for name, (private, is_safe) in _GUARDS.items():
+    for name, private, is_safe in _GUARDS:
         kind = java(f"weka.classifiers.{name}").class_
         for each in _instances_of(kind, objects):
             if not is_safe(field(kind, private).get(each)):
@@ -108,12 +109,13 @@ def _only_numbers(cells: Any) -> bool:
 
 
 # A class, one of its fields, and whether that field's value is safe.
-_GUARDS: dict[str, tuple[str, Any]] = {
-    "meta.Vote": ("m_classifiersToLoad", lambda paths: not paths),
-    "meta.CostSensitiveClassifier": ("m_MatrixSource", lambda source: source == 2),  # supplied
-    "CostMatrix": ("m_matrix", _only_numbers),
-    "bayes.net.search.SearchAlgorithm": ("m_sInitalBIFFile", lambda path: not path),
-}
+_GUARDS: list[tuple[str, str, Callable[[Any], bool]]] = [
+    ("meta.Vote", "m_classifiersToLoad", lambda paths: not paths),
+    ("meta.CostSensitiveClassifier", "m_MatrixSource", lambda source: source == _SUPPLIED),
+    ("meta.CostSensitiveClassifier", "m_CostFile", lambda path: path is None),
+    ("CostMatrix", "m_matrix", _only_numbers),
+    ("bayes.net.search.SearchAlgorithm", "m_sInitalBIFFile", lambda path: not path),
+]
 
 
 def _instances_of(kind: Any, objects: Any) -> list[Any]:
