@@ -16,6 +16,7 @@ SECTIONS = {
     "commands": commands.each,
 }
 ON_REQUEST = {
+    "studies": grid.studies,
     "accuracy": accuracy.on_new_people,
     "agreement": network.agreement,
     "labelling": commands.labelling,

@@ -1,4 +1,4 @@
-"""All of exp3 under both protocols, against a serial script."""
+"""The built-in studies: exp3 against a serial script, and the others against exp3."""
 
 import json
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import wekahar
 from benchmarks.tools import WEKAHAR, check, command, say
+from wekahar.studies.experiment import built_in
 
 
 def against_a_script(scratch):
@@ -38,3 +39,18 @@ def against_a_script(scratch):
                 f"{ours:.1f} s, {theirs / ours:.2f}x, {agreement}"
             )
             check(max(moves) <= 0.005 * len(table) * len(flags), moves)
+
+
+def studies(scratch):
+    """Each built-in study on its default data, against exp3, and exp3 run again."""
+    wekahar.setup()
+
+    def seconds(name, *flags):
+        return command(*WEKAHAR, "run", name, "--out", scratch / name, *flags)[0]
+
+    first, again = seconds("exp3", "--no-cache"), seconds("exp3")
+    say(f"exp3: {first:.1f} s, and once finished {again:.2f} s, {first / again:.0f}x")
+    for name in built_in():
+        if name != "exp3":
+            taken = seconds(name, "--no-cache")
+            say(f"{name}: {taken:.1f} s, {taken / first:.1f} times exp3")

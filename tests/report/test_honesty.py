@@ -51,7 +51,7 @@ def test_cuts_of_scenarios_selections_and_features_are_said(study, monkeypatch):
     monkeypatch.setattr(gallery, "MOST_GROUPS", 2)
     monkeypatch.setattr(details, "MOST_SELECTIONS", 1)
     monkeypatch.setattr(selections, "MOST_FEATURES", 5)
-    found = wekahar.run("exp3", study, classifier="ZeroR", select="cfs", protocol="held-out")
+    found = wekahar.run("exp3", study, classifier="NaiveBayes", select="cfs", protocol="held-out")
     pictures, left_out = drawn(found.view)
     assert "leave out walk" in left_out[0]
     assert "first 1 of 3 selections" in pictures["features"].caption
@@ -77,7 +77,7 @@ def test_overlap_split_by_window_is_said_to_share_samples(study, in_memory):
         data, options = study, {"overlap": overlap}
         if in_memory:
             data, options = wekahar.extract(wekahar.read(study), overlap=overlap), {}
-        text = str(wekahar.run("exp1", data, classifier="ZeroR", protocol=protocol, **options))
+        text = str(wekahar.run("exp1", data, classifier="NaiveBayes", protocol=protocol, **options))
         return "share samples" in " ".join(text.split())
 
     assert said(0.5, "published")
@@ -96,7 +96,7 @@ def test_the_headline_gives_a_scenario_s_own_windows_and_no_figure_of_the_paper_
 
 def test_the_paper_s_figures_stand_beside_a_comparable_run(tmp_path):
     (tmp_path / "p.csv").write_text("table,data,dataset,metric,value\nT,demo,demo,accuracy,0.4321")
-    (tmp_path / "e.toml").write_text('classifier = "ZeroR"\npaper-figures = "p.csv"')
+    (tmp_path / "e.toml").write_text('classifier = "NaiveBayes"\npaper-figures = "p.csv"')
     assert "0.4321" in str(wekahar.run(tmp_path / "e.toml"))
     assert "0.4321" not in str(wekahar.run(tmp_path / "e.toml", window="8s"))
 
@@ -110,7 +110,7 @@ def test_a_failed_study_still_has_a_report(tmp_path):
 def test_many_features_keep_their_table():
     X = np.random.default_rng(0).normal(size=(60, 130))
     table = table_of(X, X[:, 129] > 0, [f"s{row % 6}" for row in range(60)])
-    found = wekahar.run("exp2", table, classifier="ZeroR", select="cfs", protocol="held-out")
+    found = wekahar.run("exp2", table, classifier="NaiveBayes", select="cfs", protocol="held-out")
     assert ["130 f129", "5"] in found.tables["Selected features"][1].rows
 
 

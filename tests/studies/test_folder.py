@@ -69,7 +69,7 @@ def test_an_edit_to_run_json_survives_a_report_and_stops_a_rerun(out, study, no_
 
 def test_an_edited_table_stays_and_is_named(out, study, caplog):
     (out / "tables/accuracy.tex").write_text("mine")
-    wekahar.run("exp1", study, out=out, classifier="ZeroR", protocol="held-out")
+    wekahar.run("exp1", study, out=out, classifier="NaiveBayes", protocol="held-out")
     assert (out / "tables/accuracy.tex").read_text() == "mine"
     assert "your own tables/accuracy.tex stayed" in caplog.text
 

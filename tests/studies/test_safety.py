@@ -129,7 +129,7 @@ def test_a_path_that_windows_would_take_for_a_share_is_refused(file, tmp_path, k
 @pytest.mark.slow
 def test_no_name_in_a_file_leads_out_of_its_folders(file, study, tmp_path):
     text = (
-        'title = "../../t"\narff = true\nclassifier = "ZeroR"\nscenario = "each"\n'
+        'title = "../../t"\narff = true\nclassifier = "NaiveBayes"\nscenario = "each"\n'
         'scenarios = { "../../s" = ["run"] }\n[[part]]\nname = "../../p"\n[[part]]\nname = "/q"'
     )
     path = file(text, "...toml")
@@ -137,3 +137,15 @@ def test_no_name_in_a_file_leads_out_of_its_folders(file, study, tmp_path):
     written = {each.parent for each in tmp_path.rglob("*") if each.is_file() and each != path}
     results = tmp_path / "cwd/results/experiment"
     assert written == {results, results / "tables", results / "figures", tmp_path / "cwd/arff_out"}
+
+
+def test_a_file_cannot_start_a_download(file, fresh_cache):
+    with pytest.raises(WekaharError, match="may not start a download. Pass --data hapt"):
+        wekahar.run(file('data = "hapt"'))
+
+
+@pytest.mark.parametrize("options", [{}, {"classifier": "FilteredClassifier"}])
+def test_a_value_to_tune_cannot_hide_a_scheme(file, options):
+    text = f'classifier = "FilteredClassifier"\n[[part]]\ntune = ["S=1,2", "F={FILTER}"]'
+    with pytest.raises(WekaharError, match="SubsetByExpression.*--trust"):
+        wekahar.run(file(text), blobs(), **options)

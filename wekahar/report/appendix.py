@@ -50,6 +50,30 @@ def comparison_tables(view: View) -> Iterator[Table]:
         )
 
 
+def second_tables(view: View) -> Iterator[Table]:
+    """The scores of the cells that labelled whole recordings, as `predict` would."""
+    if view.continuous.empty:
+        return
+    cells = view.cells.loc[view.continuous.index]
+    keys, rows = view.keys(cells) or ["classifier"], []
+    if cells["part"].nunique() > 1:
+        keys.insert(0, "part")
+    for index, found in view.continuous.iterrows():
+        scores = [number(found[key]) for key in ("macro_f1", "accuracy")]
+        counts = [number(found[key], 0) for key in ("seconds", "bouts", "true_bouts")]
+        rows.append([*(short(key, cells.loc[index, key]) for key in keys), *scores, *counts])
+    yield Table(
+        "every-second",
+        "Every labelled second",
+        [*map(title, keys), "Macro F1", "Accuracy", "Seconds", "Bouts", "True bouts"],
+        rows,
+        len(keys),
+        "Held-out subjects' recordings, labelled as predict would. Unknown counts as wrong.",
+        setting=setting(cells),
+        best=frozenset({(int(view.continuous["macro_f1"].argmax()), len(keys))}),
+    )
+
+
 def tuning_tables(view: View) -> Iterator[Table]:
     """What each cell's training folds chose."""
     folds, cells = view.results.folds, view.results.results.set_index("cell")

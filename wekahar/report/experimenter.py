@@ -7,7 +7,10 @@ from wekahar.report.words import describe
 from wekahar.text import printable, slug
 
 # Cells that differ only in these keys test the same rows in each fold, so Weka may pair them.
-_METHOD = ("features", "first_features", "axes", "augment", "selector", "standardise", "tune")
+_METHOD = (
+    *("features", "first_features", "axes"),
+    *("augment", "continuous", "selector", "standardise", "tune"),
+)
 _KEYS = ("Dataset", "Run", "Fold", "Scheme", "Scheme_options", "Scheme_version_ID")
 _MEASURES = (
     *("Number_of_training_instances", "Number_of_testing_instances"),

@@ -96,6 +96,11 @@ def _testing(view: View, cells: pd.DataFrame) -> list[str]:
         else:
             shared = ", so overlapping windows share samples" if shares_samples(rows).any() else ""
             said.append(f'Scores marked "{view.words[protocol]}" are from {how}{shared}.')
+    if len(view.continuous):
+        said.append(
+            "Continuous cells also trained on windows that cross a change of label, and were "
+            "scored on every labelled second of the held-out recordings, after learnt smoothing."
+        )
     seeds = joined(view.results.results["seed"])
     said.append(f"{title(view.metric)} is pooled over the folds, with seed {seeds}.")
     if any(group.intervals["low"].notna().any() for group in view.groups):

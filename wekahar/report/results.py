@@ -26,11 +26,15 @@ COLUMNS = {
     "counts": ("cell", "subject", "activity", "predicted", "windows"),
     "classes": ("cell", "activity", "precision", "recall", "f1", "windows"),
     "folds": ("cell", "fold", "trained", "windows", *metrics.METRICS, "tuned"),
+    "continuous": ("cell", "macro_f1", "accuracy", "seconds", "bouts", "true_bouts"),
     "selections": ("cell", "fold", "number", "feature", "chosen"),
     "curves": ("cell", "fold", "epoch", "loss"),
     "paper": ("table", "data", "comparable", "activity", "metric", "value"),
 }
-_WHOLE = ("cell", "fold", "number", "chosen", "epoch", "windows", "trained")
+_WHOLE = (
+    *("cell", "fold", "number", "chosen", "epoch", "windows", "trained"),
+    *("seconds", "bouts", "true_bouts"),
+)
 _FRACTIONS = (*SCORES, "start", "end", "confidence", "precision", "recall", "f1", "loss", "value")
 _RUN = {
     **dict.fromkeys(("experiment", "title", "paper", "metric", "command"), str),
@@ -57,6 +61,7 @@ class Results:
     counts: pd.DataFrame
     classes: pd.DataFrame
     folds: pd.DataFrame
+    continuous: pd.DataFrame  # of the cells that asked to be scored on every labelled second
     selections: pd.DataFrame
     curves: pd.DataFrame
     paper: pd.DataFrame
@@ -79,7 +84,7 @@ class Results:
         absent = []
         if run["format"] == 1:  # It kept no scores by fold, no full options and no list of columns.
             run |= {"format": FORMAT, "grid": _GRID_1, "schemes": {}, "rows": {}}
-            absent = ["folds"]
+            absent = ["folds", "continuous"]
         _check_run(run, Path(folder, "run.json"))
         tables = {
             name: pd.DataFrame(columns=list(columns))

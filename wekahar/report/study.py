@@ -30,7 +30,11 @@ class Report(Results):
         """The sections that the terminal draws on. The others take longer to compute."""
         view = self.view
         return {
-            "Scores": [*scores.score_tables(view), *appendix.tuning_tables(view)],
+            "Scores": [
+                *appendix.second_tables(view),
+                *scores.score_tables(view),
+                *appendix.tuning_tables(view),
+            ],
             "Selected features": [*selections.selection_tables(view)],
         }
 

@@ -41,7 +41,15 @@ def _answer(group: Group) -> str:
     if (twin := group.twin(best)) is not None:
         word = view.words["published"].replace("by", "split by")
         others.append(f"{word} {twin[metric]:.3f}")
-    return group.named(f"{text}. {capital('; '.join(others))}.")
+    text += f". {capital('; '.join(others))}."
+    if best.name in view.continuous.index:
+        found = view.continuous.loc[best.name]
+        text += (
+            f" Over every labelled second, as predict would label it, its macro F1 is "
+            f"{found['macro_f1']:.3f}, with {found['bouts']:,.0f} bouts for "
+            f"{found['true_bouts']:,.0f} true ones."
+        )
+    return group.named(text)
 
 
 def lead(view: View) -> str:

@@ -112,6 +112,8 @@ class View:
             table[list(COLUMNS[name])].assign(cell=table["cell"].map(first))
             for name, table in (("counts", results.counts), ("classes", results.classes))
         )
+        seconds = results.continuous[list(COLUMNS["continuous"])]
+        self.continuous = seconds.assign(cell=seconds["cell"].map(first)).groupby("cell").mean()
         self.parts = dict(list(self.cells.groupby("part", sort=False)))
         self.groups = [group for part in self.parts for group in self._groups(part)]
         self.setting = setting(self.cells)

@@ -8,15 +8,16 @@ import numpy as np
 
 from wekahar.data import Data
 from wekahar.errors import DataError, OptionError
+from wekahar.evaluation.evaluate import _overlaps as overlaps
 from wekahar.evaluation.material import Steps
-from wekahar.evaluation.plan import Fold, Plan, steps_for
+from wekahar.evaluation.plan import Fold, Plan, arranged
 from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
 from wekahar.features.extract import WindowTooLong, extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
 from wekahar.io.scenarios import scenarios_for, transform
-from wekahar.learning.learners import Learner, Unavailable, resolve
-from wekahar.learning.presets import preset
+from wekahar.learning.learners import Learner, Unavailable
+from wekahar.learning.presets import Preset, preset
 from wekahar.learning.steps import resolve_selector
 from wekahar.options import Extracting, given
 from wekahar.signals.recordings import Recordings
@@ -53,7 +54,7 @@ class Builder:
     def __init__(self, experiment: Experiment, data: Data, plan: Plan) -> None:
         self.experiment, self.data, self.plan = experiment, data, plan
         self.activities = data.activities if isinstance(data, Recordings) else list(data.labels)
-        self._learners: dict[str, Learner] = {}
+        self._presets: dict[str, Preset] = {}
         self._selectors: dict[str, str] = {}
         self._extracted: dict[Key, FeatureTable] = {}
         self._shaped: dict[Key, FeatureTable] = {}
@@ -77,10 +78,10 @@ class Builder:
         ordered = sorted(distinct.values(), key=lambda cell: scenarios.index(cell["scenario"]))
         return [self._cell(settings) for settings in ordered]
 
-    def _learner(self, name: str) -> Learner:
-        if name not in self._learners:
-            self._learners[name] = resolve(name, fast=self.experiment["fast"])
-        return self._learners[name]
+    def _preset(self, classifier: str) -> Preset:
+        if classifier not in self._presets:
+            self._presets[classifier] = preset(classifier, fast=self.experiment["fast"])
+        return self._presets[classifier]
 
     def _settings(self, written: Settings) -> Settings:
         """Every key of a cell, spelt one way. How to cut may stay None, as a ready table needs."""
@@ -91,9 +92,13 @@ class Builder:
             self._selectors[select] = resolve_selector(select)
         settings["select"] = self._selectors[select]
         try:
-            self._learner(settings["classifier"])
+            features = self._preset(settings["classifier"]).features
         except Unavailable:  # This cell will be skipped. But --fast without its extra is an error.
-            self._learner("ZeroR")
+            features = self._preset("ZeroR").features
+        if settings["features"] is None and isinstance(self.data, Recordings):
+            settings["features"] = features
+        held_out = settings["protocol"] == "held-out"
+        settings["continuous"] = held_out and bool(settings["continuous"])
         if settings["scenario"] is None:
             settings["rest"] = None
         else:
@@ -141,10 +146,8 @@ class Builder:
             raise WindowTooLong(f"no segment of the scenario {scenario} is as long as a window.")
         return transform(table, scenario, members, settings["rest"])
 
-    def _table_for(self, settings: Settings, rows: Ints) -> FeatureTable:
-        """The cell's table, on the axes that PCA chooses from these rows if it is asked to."""
-        if settings["axes"] != "pca":
-            return self._table(settings)
+    def _on_chosen_axes(self, settings: Settings, rows: Ints) -> FeatureTable:
+        """The cell's table, on the two axes that PCA chooses from these rows."""
         whole, key = self._table(settings | {"axes": "xyz"}), _key(settings, SHAPING)
         if key not in self._moments:
             self._moments[key] = pca.moments(whole)
@@ -169,20 +172,22 @@ class Builder:
             return Cell(settings, skipped=error)
 
     def _build(self, settings: Settings) -> Cell:
-        learner = self._learner(settings["classifier"])
-        table = self._table(settings | {"axes": "xyz"} if settings["axes"] == "pca" else settings)
+        chosen, by_pca = self._preset(settings["classifier"]), settings["axes"] == "pca"
+        if by_pca and settings["continuous"]:
+            raise OptionError('axes = "pca" and continuous cannot be used together.')
+        table = self._table(settings | {"axes": "xyz"} if by_pca else settings)
+        (table, steps), learner = arranged(table, chosen, settings), chosen.learner
         if learner.can.raw_windows and table.raw is None:
             raise Unavailable(f"{learner.name} needs raw signals; {table.origin.name} has none.")
-        continuous = {"continuous": bool(settings["continuous"])}
-        steps = steps_for(table, preset(settings["classifier"]), settings | continuous)
         parts = self._split(settings, table)  # A bad split is refused before any SMOTE.
         if settings["fit_on"] == "fold":
-            folds = [
-                self.plan.fold(self._table_for(settings, train), train, test, learner, steps)
-                for train, test in parts
-            ]
+            folds = []
+            for train, test in parts:
+                own = self._on_chosen_axes(settings, train) if by_pca else table
+                folds.append(self.plan.fold(own, train, test, learner, steps))
         else:
-            table = self._table_for(settings, np.arange(len(table)))
+            if by_pca:
+                table = self._on_chosen_axes(settings, np.arange(len(table)))
             folds = self._leaking_folds(settings, table, learner, steps)
         effect = _cutting(settings, table) | {"augment": steps.augment, "folds": len(folds)}
         return Cell(settings | effect, table, learner, folds)
@@ -208,7 +213,7 @@ class Builder:
 def _cutting(settings: Settings, table: FeatureTable) -> Settings:
     """How the table was made, whether by the cell's keys, by defaults or by the caller."""
     if table.recipe is None:
-        return {}
+        return {"overlap": "some"} if overlaps(table) else {}
     recipe, cut = table.recipe, table.recipe.cut
     found: Settings = {"sensors": recipe.sensors, "features": recipe.features, "rate": cut.rate}
     if settings["axes"] is None:

@@ -7,17 +7,21 @@ from typing import Any
 
 import pandas as pd
 
+from wekahar.bridge import selectors
 from wekahar.data import Data
 from wekahar.errors import notice
 from wekahar.evaluation import cache
 from wekahar.evaluation.plan import Plan
-from wekahar.evaluation.schedule import Resources
+from wekahar.evaluation.schedule import Resources, duration
+from wekahar.learning.steps import OWN_SELECTORS
 from wekahar.options import Running, settled
 from wekahar.report.results import FORMAT
 from wekahar.signals.recordings import SIMULATED
 from wekahar.studies import paper, tidy
 from wekahar.studies.builder import Builder
 from wekahar.studies.experiment import Experiment
+
+LONG_SECONDS = 10
 
 
 class Engine:
@@ -38,6 +42,7 @@ class Engine:
 
     def run(self) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         """The facts of the run, and its tidy tables. If a cell fails, the rest still finish."""
+        self._announce()
         self.plan.run()
         tables, origin = tidy.tabulate(self.cells, self.activities), self.data.origin
         name = (
@@ -73,4 +78,20 @@ class Engine:
 
     def _schemes(self) -> dict[str, str]:
         """Each classifier and selector with all its options, defaults included."""
-        return {}
+        cells = [cell for cell in self.cells if cell.learner]
+        learners = {cell.settings["classifier"]: cell.learner for cell in cells}
+        found = {name: learner.full_options() for name, learner in learners.items() if learner}
+        for select in dict.fromkeys(cell.settings["select"] for cell in cells):
+            if select not in OWN_SELECTORS:
+                found[select] = selectors.full(select)
+        return found
+
+    def _announce(self) -> None:
+        tasks, seconds = self.plan.estimate()
+        if seconds > LONG_SECONDS:
+            cells = [cell for cell in self.cells if cell.folds]
+            folds, protocols = sum(len(cell.folds) for cell in cells), self.experiment["protocol"]
+            notice(
+                f"the plan: cells {len(cells):,} ({' and '.join(protocols)}), folds {folds:,}, "
+                f"tasks left {tasks:,}; about {duration(seconds)}."
+            )

@@ -6,17 +6,19 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import resources
 from pathlib import Path
 from typing import Any, get_args
 
 from wekahar import limits
+from wekahar.bridge.trust import Untrusted
 from wekahar.errors import OptionError, unknown
 from wekahar.features import sets
 from wekahar.options import PathLike
 from wekahar.sources import file_source
 from wekahar.studies import keys, safety
-from wekahar.studies.keys import CELL_KEYS, OPTIONS, PROTOCOLS, Settings, dashed, layers
+from wekahar.studies.keys import CELL_KEYS, OPTIONS, PROTOCOLS, SIDES, Settings, dashed, layers
 
 BUILT_IN = Path(str(resources.files("wekahar.experiments")))
 PATHS = ("data", *(key for key, each in OPTIONS.items() if os.PathLike[str] in get_args(each.kind)))
@@ -53,6 +55,17 @@ class Experiment:
         """The files, other than the data, that its keys name."""
         named = [self.settings.get(key) for key in PATHS if key != "data"]
         return [Path(each) for each in named if isinstance(each, str) and os.path.isfile(each)]
+
+    @cached_property
+    def needs_trust(self) -> bool:
+        """Whether a file with all these settings would need --trust."""
+        if self.built_in and not self.overrides.keys() & {*CELL_KEYS, *SIDES, "part"}:
+            return False
+        try:
+            safety.check_cells(self.cells(), {}, self.path.name)
+        except Untrusted:
+            return True
+        return False
 
     def values(self, key: str) -> list[Any]:
         """Each value that a grid key has in some cell."""
@@ -113,6 +126,8 @@ def load(experiment: PathLike, overrides: Mapping[str, Any]) -> Experiment:
     _check(found)
     if not found.built_in and not found["trust"]:
         safety.check_cells(found.cells(), given, path.name)
+        if "data" not in given:
+            safety.check_data(found["data"], path.name)
     return found
 
 

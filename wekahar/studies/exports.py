@@ -8,7 +8,6 @@ import pandas as pd
 
 from wekahar import arff, files
 from wekahar.errors import listing, notice
-from wekahar.features.table import _SIDECAR_HEADER as SIDECAR_HEADER
 from wekahar.features.table import sidecar
 from wekahar.studies.builder import SHAPING, Cell
 from wekahar.studies.experiment import ORDER
@@ -45,10 +44,8 @@ def planned(name: str, cells: Sequence[Cell], folder: Path, inputs: Sequence[Pat
     for export in exports:
         assert export.cell.table
         arff.check(export.cell.table.header)
-        files.check_output(export.path, inputs)
-        files.check_output(sidecar(export.path), inputs)
-        files.check_ours(sidecar(export.path), SIDECAR_HEADER)
-        if export.path.exists() and not sidecar(export.path).exists():
+        files.check_outputs([export.path, sidecar(export.path)], inputs)
+        if export.path.exists() and not sidecar(export.path).exists():  # Ours come in pairs.
             raise files.in_the_way(export.path)
     return exports
 

@@ -15,7 +15,7 @@ from wekahar import files
 from wekahar.errors import OptionError
 from wekahar.evaluation import cache
 from wekahar.features import sets
-from wekahar.studies import keys, safety
+from wekahar.studies import keys
 from wekahar.studies.experiment import PATHS, Experiment, with_code_in
 from wekahar.studies.keys import OPTIONS, SIDES, Settings, dashed
 from wekahar.text import printable
@@ -91,7 +91,7 @@ def check_complete(experiment: Experiment, has_data: bool) -> None:
 def from_file(experiment: Experiment, settings: Settings) -> str:
     """The command that repeats a run from the file of these recorded settings."""
     keywords = [f"{key}={key}" for key in ("data", "features") if _missing(settings, key)]
-    trust = safety.needs_trust(experiment.cells())
+    trust = experiment.needs_trust
     if keywords:
         keywords += ["trust=True"] if trust else []
         return f'wekahar.run("{FILE}", {", ".join(keywords)})'

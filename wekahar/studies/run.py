@@ -9,13 +9,16 @@ from typing import Any, Unpack
 from wekahar import files
 from wekahar.data import Data, read
 from wekahar.errors import DataError
-from wekahar.options import PathLike, Reading, given, public
+from wekahar.evaluation.schedule import Resources
+from wekahar.options import PathLike, Reading, Running, given, public, settled
 from wekahar.report.study import FILES as REPORT_FILES
 from wekahar.report.study import Report
-from wekahar.studies import repeat, safety
+from wekahar.studies import repeat
 from wekahar.studies.experiment import Experiment, load
 from wekahar.studies.folder import TIDY_FILES, Folder, intact
 from wekahar.studies.keys import Experimenting
+
+MANY_CELLS = 10  # enough that workers will be needed
 
 
 class Study(Report):
@@ -89,7 +92,10 @@ def conduct(
     facts = _facts(experiment, data)
     if out and (finished := _finished(experiment, Path(out), arff_to, facts["fingerprint"])):
         return finished
+    if len(experiment.cells()) >= MANY_CELLS:
+        Resources(**settled(Running, experiment.settings)).start_early()
 
+    # Only now, since they take longer to import than a finished run takes to show.
     from wekahar.studies import exports
     from wekahar.studies.engine import Engine
 
@@ -140,7 +146,7 @@ def _finished(
     experiment: Experiment, out: Path, arff_to: PathLike | None, fingerprint: str
 ) -> Study | None:
     """The study in `out`, if running it again could only write the same files."""
-    if not experiment["cache"] or safety.needs_trust(experiment.cells()):
+    if not experiment["cache"] or experiment.needs_trust:
         return None  # The user's own code and files may have changed.
     folder = Folder(out)
     with folder.lock(), suppress(DataError):

@@ -4,12 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wekahar.bridge import trust
+from wekahar.bridge import options, schemes, trust
+from wekahar.datasets.download import needs_download
 from wekahar.errors import OptionError
 from wekahar.features import sets
-from wekahar.studies.keys import OPTIONS, Settings, dashed
-
-_OWN = ("default", "FirstNetwork", "RevisedNetwork", "ConvNetwork")
+from wekahar.studies.keys import OPTIONS, Settings, dashed, listed
 
 
 def check_keys(content: Mapping[str, Any], file: str) -> None:
@@ -40,17 +39,36 @@ def check_cells(cells: Sequence[Settings], given: Settings, file: str) -> None:
         values = dict.fromkeys(cell.get(key) for cell in cells if key not in given)
         return [value for value in values if value is not None]
 
+    from wekahar.learning.learners import OWN  # It brings scikit-learn, which a rerun may not need.
+
     if any(map(sets.is_code, chosen("features"))):
         raise trust.Untrusted(f"in {file}, features names Python code.")
     for classifier in chosen("classifier"):
-        trust.check_classifier(classifier, own=_OWN)
+        trust.check_classifier(classifier, own=OWN)
     for selector in chosen("select"):
         trust.check_selector(selector)
+    if not {"classifier", "tune"} <= given.keys():
+        for classifier, tune in {(cell.get("classifier", ""), cell.get("tune")) for cell in cells}:
+            if tune and schemes.classifier_name((classifier or "").strip().partition(" ")[0]):
+                _check_tuned(classifier, listed(tune))
 
 
-def needs_trust(cells: Sequence[Settings]) -> bool:
-    try:
-        check_cells(cells, {}, "")
-    except trust.Untrusted:
-        return True
-    return False
+def _check_tuned(classifier: str, tune: list[str]) -> None:
+    """A value to try may be a scheme. Check each text that tuning would hand to Weka."""
+    from wekahar.evaluation import tuning
+
+    texts = [classifier]
+    for name, values in tuning.parse(tune).items():
+        if len(texts) * len(values) > tuning.MOST_CANDIDATES:
+            raise OptionError(f"tune gives over {tuning.MOST_CANDIDATES} combinations, the limit.")
+        texts = [options.with_option(text, name, value) for text in texts for value in values]
+        for text in texts:
+            trust.check_classifier(text)
+
+
+def check_data(data: str, file: str) -> None:
+    if needs_download(data):
+        raise OptionError(
+            f"{file} names the data set {data}, and a file may not start a download. "
+            f"Pass --data {data}."
+        )

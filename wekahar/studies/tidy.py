@@ -9,6 +9,7 @@ import pandas as pd
 
 from wekahar.errors import WekaError
 from wekahar.evaluation.result import predictions
+from wekahar.evaluation.seconds import every_second
 from wekahar.header import Floats
 from wekahar.learning import metrics
 from wekahar.report.results import COLUMNS
@@ -62,8 +63,9 @@ def _scores(cell: Cell, frame: pd.DataFrame) -> dict[str, Any]:
 def _folds(cell: Cell, frame: pd.DataFrame) -> pd.DataFrame:
     rows = []
     for (number, tested), fold in zip(frame.groupby("fold"), cell.folds, strict=True):
-        sizes = {"windows": len(tested), "trained": len(fold.table) - len(tested)}
-        rows.append({"fold": number, "tuned": ""} | sizes | metrics.scores(_tally(tested)))
+        sizes = {"windows": len(tested), "trained": len(fold.train)}
+        tuned = "; ".join(f"{name}={value}" for name, value in fold.tuned.items())
+        rows.append({"fold": number, "tuned": tuned} | sizes | metrics.scores(_tally(tested)))
     return pd.DataFrame(rows).astype(dict.fromkeys(metrics.METRICS, float))
 
 
@@ -105,6 +107,9 @@ def _details(cell: Cell, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
     }
     if cell.settings["protocol"] == "held-out":
         tables["predictions"] = frame
+    if cell.settings["continuous"]:
+        found = every_second(cell.folds).to_dict()
+        tables["continuous"] = pd.DataFrame([{k: found[k] for k in COLUMNS["continuous"][1:]}])
     return tables
 
 
