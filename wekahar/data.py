@@ -1,99 +1,145 @@
-"""DATA of any kind, by path or by name: recordings, or a table of ready features."""
+"""DATA of any kind, by path, by name or in memory: recordings, or a table of ready features."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
-from wekahar.datasets import download, simulator, uci
+import numpy as np
+import pandas as pd
+
+from wekahar.datasets import download, simulator
 from wekahar.datasets.public import DATASETS, read_dataset, recognise
-from wekahar.errors import DataError, OptionError, listing, unknown
+from wekahar.errors import DataError, OptionError, listing
 from wekahar.features.table import FeatureTable
-from wekahar.io import tables
-from wekahar.io import units as unit_names
-from wekahar.io.diaries import read_intervals
-from wekahar.io.folder import read_sources
+from wekahar.io import frames, tables
+from wekahar.io.checking import checked
+from wekahar.io.folder import read_chunks, read_sources
 from wekahar.io.pattern import Pattern
-from wekahar.io.text.columns import parse_option
-from wekahar.io.text.layout import NotARecording
-from wekahar.io.text.records import Options
-from wekahar.options import Names, PathLike, Source, public, settled
-from wekahar.signals.clock import TO_SECONDS
+from wekahar.io.reading import NotARecording, Options
+from wekahar.io.renaming import Renaming
+from wekahar.options import PathLike, Source, declared, public, settled
+from wekahar.signals.copies import without_copies
 from wekahar.signals.recordings import Origin, Recordings
+from wekahar.signals.sensors import FIRST
 from wekahar.sources import find
 
 Data = Recordings | FeatureTable
 
+# Options that say how to make sense of files. The first five also overrule a known data set's own.
+_LAYOUT = ("pattern", "columns", "label", "subject", "intervals")
+_NUMBERS = ("units", "gyro_units", "counts_per_g", "zero", "time_unit", "source_rate")
+
 
 @public
-def read(data: PathLike | Data, **options: Unpack[Source]) -> Data:
-    """Read a file, a folder, an archive or a data set by name.
+def read(data: PathLike | Data | pd.DataFrame | np.ndarray, **options: Unpack[Source]) -> Data:
+    """Read a file, a folder, an archive, a data set by name, a data frame or an array.
 
-    Raw signals give Recordings. ARFF, a CSV of features and UCI HAR give a FeatureTable.
+    Raw signals give Recordings, in m/s² and rad/s. ARFF, tables of features and UCI HAR give a
+    FeatureTable. An array has the shape (samples, 3), and needs `source_rate`. With no `sensors`,
+    every sensor is kept, for `extract` to choose from.
+
+    >>> import numpy as np, wekahar
+    >>> lying = np.random.default_rng(0).normal([0, 0, 1], 0.01, (500, 3))
+    >>> recordings = wekahar.read(lying, source_rate=50)
+    >>> recordings.samples, recordings.files[0].units
+    (500, 'g')
     """
+    found = load(data, options)
+    if isinstance(found, Recordings) and options.get("sensors") is not None:
+        return found.choose(None if options["sensors"] == FIRST else options["sensors"])
+    return found
+
+
+def load(data: PathLike | Data | pd.DataFrame | np.ndarray, options: Mapping[str, Any]) -> Data:
+    """As `read`, with at least the sensors that the options ask for, but none chosen yet."""
     given = settled(Source, options)
-    time_unit, date_order, source_rate = (
-        given["time_unit"],
-        given["date_order"],
-        given["source_rate"],
-    )
-    label, subject, intervals = given["label"], given["subject"], given["intervals"]
-    if time_unit not in (None, *TO_SECONDS):
-        raise unknown("time unit", time_unit, TO_SECONDS)
-    if date_order not in (None, "dmy", "mdy"):
-        raise unknown("date order", date_order, ["dmy", "mdy"])
-    if source_rate is not None and not 0 < source_rate < 1e6:
-        raise OptionError(f"--source-rate is {source_rate:g}. Give a rate in Hz, such as 50.")
-    named = parse_option(given["columns"])
-    named |= {role: name for role, name in (("activity", label), ("subject", subject)) if name}
+    renaming = Renaming.parse(given["rename"], given["encoding"])
     if isinstance(data, Recordings | FeatureTable):
-        found = data
-    elif data in simulator.SIZES:
-        found = simulator.simulate(str(data))
+        _refuse(given, (*_LAYOUT, *_NUMBERS), f"{data.origin.name} has already been read")
+        found, fresh = data, False
+    elif isinstance(data, pd.DataFrame | np.ndarray):
+        found, fresh = _read_frame(data, given), True
+    elif data in simulator.SIMULATIONS and not Path(data).exists():
+        _refuse(given, (*_LAYOUT, *_NUMBERS, "date_order", "ignore"), f"{data} is simulated")
+        found, fresh = simulator.simulate(str(data)), False
     else:
-        labels = Path(intervals) if intervals else None
-        timed = read_intervals(labels, date_order) if labels else None
-        how = Options(
-            named, unit_names.parse(given["units"]), time_unit, source_rate, date_order, timed
-        )
-        found = _read_path(_locate(data), how, given["pattern"], given["ignore"], labels)
-    return found.only(activities=given["only_activities"], subjects=given["only_subjects"])
+        found, fresh = _read_path(data, given), True
+    found = _renamed(found, renaming)
+    found = found.only(activities=given["only_activities"], subjects=given["only_subjects"])
+    return without_copies(found) if fresh and isinstance(found, Recordings) else found
 
 
-def _locate(data: PathLike) -> Path:
-    """A path on disk comes before a public data set of the same name."""
+def _refuse(given: Mapping[str, Any], names: tuple[str, ...], reason: str) -> None:
+    if flags := [declared(Source)[name].flag for name in names if given[name] not in (None, [])]:
+        raise OptionError(f"{reason}, so {listing(flags)} cannot apply. Leave that out.")
+
+
+def _renamed(data: Data, renaming: Renaming) -> Data:
+    if renaming.path:
+        data = replace(data, origin=replace(data.origin, paths=(*data.origin.paths, renaming.path)))
+    if isinstance(data, FeatureTable):
+        return renaming.table(data)
+    if not renaming.rules:
+        return data
+    renaming.check(data.activities)
+    names = {*data.activities, *data.origin.labels}
+    return data.renamed({name: renaming(name) for name in names}).harmonised()
+
+
+def _table_roles(how: Options) -> dict[str, str]:
+    return {role: how.columns[role] for role in ("subject", "activity") if role in how.columns}
+
+
+def _diary_path(given: Mapping[str, Any]) -> tuple[Path, ...]:
+    return (Path(given["intervals"]).expanduser(),) if given["intervals"] else ()
+
+
+def _read_frame(data: pd.DataFrame | np.ndarray, given: Mapping[str, Any]) -> Data:
+    how, name = checked(given), "the array" if isinstance(data, np.ndarray) else "the data frame"
+    _refuse(given, ("pattern",), f"{name} has no path")
+    if isinstance(data, np.ndarray):
+        data = frames.from_array(data, by_position=bool(how.columns))
+    origin = Origin(name, paths=_diary_path(given))
+    try:
+        return read_chunks(partial(frames.chunks, frames.flattened(data)), origin, how)
+    except NotARecording:
+        ignore, keep = given["ignore"], given.get("keep")
+        if (table := tables.from_frame(data, origin, _table_roles(how), ignore, keep)) is None:
+            raise
+        return table
+
+
+def _locate(data: PathLike, how: Options) -> Path:
+    """A path on disk comes before a data set of the same name."""
     path = Path(data).expanduser()
     if str(data) and path.exists():
         return path
     if data in DATASETS:
-        return download.fetch(DATASETS[str(data)])
-    names = listing([*simulator.SIZES, *DATASETS])
+        return download.fetch(DATASETS[str(data)], how.kinds)
+    names = listing([*simulator.SIMULATIONS, *DATASETS])
     raise DataError(f"there is no file or folder '{data}'. Give a path, or one of: {names}.")
 
 
-def _read_path(
-    path: Path, options: Options, pattern: str | None, ignore: Names, labels: Path | None
-) -> Data:
-    with find(path) as everything:
-        sources = [each for each in everything if not (labels and each.path.samefile(labels))]
+def _read_path(data: PathLike, given: Mapping[str, Any]) -> Data:
+    how, diary = checked(given), _diary_path(given)
+    pattern = Pattern(given["pattern"]) if given["pattern"] else None
+    path = _locate(data, how)
+    with find(path, given["encoding"]) as everything:
+        sources = [each for each in everything if not any(map(each.path.samefile, diary))]
         dataset = recognise(sources)
-        if dataset and not (pattern or options.columns or labels):
-            if dataset.name == "uci-har":
-                return uci.read_uci(dataset, sources)
-            return read_dataset(dataset, sources)
-        paths = (path, labels) if labels else (path,)
-        origin = Origin(path.absolute().name, paths=paths)
-        arff = [source for source in sources if source.suffix == ".arff"]
-        if len(sources) == len(arff) == 1:
-            return tables.read_arff(arff[0], origin, options.columns, ignore)
-        if len(sources) == 1 and sources[0].suffix in (".xls", ".xlsx", ".ods"):
-            raise DataError(f"{path} is a spreadsheet. Save it as CSV with UTF-8 encoding.")
+        if dataset and not any(given[name] for name in _LAYOUT):
+            _refuse(given, _NUMBERS, f"{dataset.title} has its publisher's units and clock")
+            return read_dataset(dataset, sources, how.kinds)
+        origin = Origin(path.absolute().name, paths=(path, *diary))
+        roles, ignore, keep = _table_roles(how), given["ignore"], given.get("keep")
+        as_table = partial(tables.read_tables, sources, origin, roles, ignore, keep, pattern)
+        if len(sources) == 1 and sources[0].suffix == ".arff" and (table := as_table()):
+            return table
         try:
-            return read_sources(sources, origin, options, Pattern(pattern) if pattern else None)
+            return read_sources(sources, origin, how, pattern)
         except NotARecording:
-            if len(sources) > 1 and arff:
-                raise DataError(f"{path} holds ARFF. Name one file, like {arff[0].path}") from None
-            table = len(sources) == 1 and tables.read_csv(
-                sources[0], origin, options.columns, ignore
-            )
-            if not table:
+            if (table := as_table()) is None:
                 raise
             return table

@@ -122,7 +122,8 @@ def test_a_logger_folder_gives_its_total_acceleration(tmp_path):
     for name in ("Accelerometer", "Gyroscope", "Gravity", "TotalAcceleration"):
         export(tmp_path / f"{name}.csv", *EXPORTS["Sensor Logger"], gravity=name[0] in "GT")
     (tmp_path / "Metadata.csv").write_text("version,device name\n3,phone\n")
-    assert [file.name for file in wekahar.read(tmp_path).files] == ["TotalAcceleration.csv"]
+    files = [(file.name, file.sensors) for file in wekahar.read(tmp_path).files]
+    assert files == [("TotalAcceleration.csv", "acc"), ("Gyroscope.csv", "gyro")]
 
 
 @pytest.mark.parametrize(

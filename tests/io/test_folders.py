@@ -86,6 +86,9 @@ def test_bad_intervals(tmp_path, intervals, cause):
         wekahar.read(tmp_path / "data", intervals=labels)
 
 
+RISING = b"".join(b"%.2f,1,1,9%s\n" % (row / 50, b" " * 10_000) for row in range(100))
+
+
 def zipped(name, content):
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -106,7 +109,7 @@ def tarred(name):
         ("a.csv", lambda: b"1" * 3_000_000, "line of over"),
         ("a.csv", lambda: b"1," * 30_000, "columns"),
         ("a.zip", lambda: zipped("a.csv", b"\n" * 80_000_000), "unpacks to over"),
-        ("a.csv.gz", lambda: gzip.compress(b"t,x,y,z\n" + b"1,1,1,9\n" * 10**7), "unpacks to over"),
+        ("a.csv.gz", lambda: gzip.compress(b"t,x,y,z\n" + RISING * 80), "unpacks to over"),
         ("a.zip", lambda: zipped("../a.csv", b""), "outside"),
         ("a.tar.gz", lambda: tarred("/a.csv"), "outside"),
         ("a.zip", lambda: zipped("a.csv", b"t,x,y,z\n")[:-9], "damaged"),
@@ -178,7 +181,7 @@ def test_a_diary_of_minutes_and_seconds(tmp_path):
                 "position": ["wrist", "ankle"] * 500,
                 "time": lambda t: np.arange(1000) // 2 / 50,
             },
-            [500, 500],
+            [500],
         ),
         ({"device": "phone", "sensor": ["acc"] * 600 + ["gyro"] * 400, "time": lambda t: t}, [600]),
         ({"subject": ["ann"] * 700 + ["NA"] * 300, "time": lambda t: t}, [700]),

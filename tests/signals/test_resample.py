@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from wekahar.errors import DataError
-from wekahar.signals.resample import at_rate
+from wekahar.signals.resample import Resampler
+
+
+def at_rate(times, samples, rate):
+    resampler = Resampler(rate, times)
+    runs = [*resampler.push(times, samples), *resampler.close()]
+    return np.concatenate([run[0] for run in runs]), np.hstack([run[1] for run in runs])
 
 
 def sine(times, hertz):
@@ -22,7 +28,7 @@ def sine(times, hertz):
 )
 def test_a_sine_keeps_its_frequency_and_phase(times):
     new, samples = at_rate(times, sine(times, 2), 20)
-    assert len(new) == pytest.approx(round(times[-1]) * 20, abs=1)
+    assert len(new) == pytest.approx(round(times[-1]) * 20, abs=5)  # A change shows after 0.2 s.
     assert np.abs(samples - sine(new, 2))[:, 20:-20].max() < 0.05
 
 
@@ -34,12 +40,12 @@ def test_what_lies_above_the_new_nyquist_does_not_fold_back():
 def test_a_segment_within_two_percent_is_untouched_despite_jitter():
     times = np.arange(1000) / 20.3 + np.random.default_rng(0).uniform(-0.01, 0.01, 1000)
     samples = sine(times, 2)
-    assert at_rate(times, samples, 20)[1] is samples
+    assert np.array_equal(at_rate(times, samples, 20)[1], samples)
 
 
 def test_a_right_mean_rate_does_not_hide_a_change():
     times = np.r_[np.arange(300) / 10, 30 + np.arange(900) / 30]
-    assert np.allclose(np.diff(at_rate(times, sine(times, 1), 20)[0]), 0.05)
+    assert np.allclose(np.diff(at_rate(times, sine(times, 1), 20)[0])[5:], 0.05)
 
 
 def test_resampling_has_a_limit():

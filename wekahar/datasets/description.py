@@ -9,7 +9,7 @@ import numpy as np
 from wekahar.errors import DataError
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats
-from wekahar.io.text.records import Options
+from wekahar.io.reading import Options
 from wekahar.signals.recordings import Origin
 from wekahar.sources import Source, reading
 

@@ -7,9 +7,9 @@ from wekahar.datasets.description import Dataset, named, numbers
 from wekahar.datasets.uci import read_uci
 from wekahar.features.table import FeatureTable
 from wekahar.io.folder import read_sources
-from wekahar.io.old_diaries import Interval, Intervals
+from wekahar.io.intervals import Diary, Interval
 from wekahar.io.pattern import Pattern
-from wekahar.io.text.records import Options
+from wekahar.io.reading import Options
 from wekahar.signals.recordings import Recordings
 from wekahar.sources import Source
 
@@ -121,15 +121,12 @@ def read_dataset(
     data = named(dataset.signals, sources)
     data = [replace(source, name=source.name.rpartition("/")[2]) for source in data]
     found = read_sources(data, origin, options, pattern)
-    segments = [
-        replace(s, subject=s.subject.lstrip("0"), activity=names.get(s.activity, s.activity))
-        for s in found.segments
-    ]
+    found = found.renamed(names, {name: name.lstrip("0") for name in found.subjects})
     files = [replace(file, units_from="its publisher") for file in found.files]
-    return replace(found, segments=segments, files=files)
+    return replace(found, files=files)
 
 
-def _diary(dataset: Dataset, sources: list[Source]) -> Intervals | None:
+def _diary(dataset: Dataset, sources: list[Source]) -> Diary | None:
     if not dataset.diary:
         return None
     source = named(dataset.diary, sources)[0]
@@ -142,4 +139,4 @@ def _diary(dataset: Dataset, sources: list[Source]) -> Intervals | None:
         )
         for experiment, subject, activity, first, last in numbers(source).astype(int).tolist()
     ]
-    return Intervals(source.name.rpartition("/")[2], rows, scale=1)
+    return Diary(source.name.rpartition("/")[2], rows, scale=1)

@@ -12,17 +12,14 @@ import pyarrow as pa
 from wekahar.errors import DataError, listing, notice
 from wekahar.io import devices, zones
 from wekahar.io.intervals import Diary, Interval
-from wekahar.io.old_diaries import Intervals, Timeline, read_intervals
 from wekahar.io.placing import SHEET_EPOCH
 from wekahar.io.text import columns
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.dates import DAY, Dates, MonthFirst
 from wekahar.io.text.dialect import kind, under_header
 from wekahar.io.typed import Row, decimal_mark, typed_rows
-from wekahar.signals.clock import TO_SECONDS
+from wekahar.signals.pace import TO_SECONDS
 from wekahar.text import match_key, tidy
-
-__all__ = ["Intervals", "Timeline", "read_diary", "read_intervals"]
 
 # For each role, the names of its column, best first.
 _NAMES = {

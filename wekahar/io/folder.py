@@ -1,147 +1,201 @@
-"""Many files to one Recordings: which to read, and whether they belong together."""
+"""Many files to one Recordings: which to read, and how they belong together."""
 
-import re
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import PurePosixPath
+from functools import partial
 
 import numpy as np
 
 from wekahar.errors import DataError, listing, notice
-from wekahar.io import devices, units
+from wekahar.io import formats, together
+from wekahar.io.paths import Named, Paths
 from wekahar.io.pattern import Pattern
-from wekahar.io.text.layout import NotARecording
-from wekahar.io.text.reader import read_file
-from wekahar.io.text.records import Options
-from wekahar.signals.notes import Log, Note
-from wekahar.signals.recordings import (
-    FileInfo,
-    Origin,
-    Recordings,
-    Segment,
-    Spool,
-    harmonise,
-)
+from wekahar.io.reading import NotARecording, Options, Reading
+from wekahar.io.streams import Stream, Unwanted, read_streams
+from wekahar.signals.chunks import Chunk
+from wekahar.signals.notes import Note
+from wekahar.signals.recordings import FileInfo, Origin, Recordings
+from wekahar.signals.segments import Segment
+from wekahar.signals.sensors import UNITS, Sensor
+from wekahar.signals.spool import Spool
 from wekahar.sources import Source
 from wekahar.threads import in_order
-
-TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".tab")
-
-
-def _place(source: Source) -> tuple[str, str]:
-    path = PurePosixPath(source.name.casefold().removesuffix(".gz"))
-    return str(path.parent), path.stem
-
-
-def _reason_to_ignore(source: Source, stems: dict[str, set[str]]) -> str | None:
-    folder, stem = _place(source)
-    if source.suffix not in TEXT_SUFFIXES:
-        return f"its name does not end in {listing(TEXT_SUFFIXES)}"
-    beside = any("acc" in other for other in stems[folder])
-    names = devices.OTHER_FILES + f"|{devices.DOUBTFUL_FILES}" * beside
-    if "acc" not in (rest := re.sub(rf"(?<![a-z])({names})(?![a-z])", "", stem)) and rest != stem:
-        return "its name is another sensor's"
-    if devices.SUPERSEDED.get(stem) in stems[folder]:
-        return "the file beside it has the same recording with gravity"
-    return None
 
 
 def read_sources(
     sources: list[Source], origin: Origin, options: Options, pattern: Pattern | None = None
 ) -> Recordings:
-    spool, stems = Spool(), defaultdict(set)
-    for folder, stem in map(_place, sources):
-        stems[folder].add(stem)
+    """Read files as one data set. Among several, one that holds no sensor is passed over."""
+    spool, paths, alone = Spool(), Paths(sources), len(sources) == 1
+    known = [
+        source
+        for source in sources
+        if alone or source.suffix in formats.SUFFIXES or (pattern and pattern.names_suffix(source))
+    ]
+    assigned: dict[str, Mapping[str, str]] = {source.name: {} for source in known}
+    matches = dict(pattern.assign(known)) if pattern else assigned
+    unread: set[str] = set()
 
-    def read_one(source: Source) -> tuple[list[Segment], FileInfo, Log] | str:
-        """A file's contents, or the reason to ignore it."""
-        if len(sources) > 1 and (reason := _reason_to_ignore(source, stems)):
-            return reason
-        from_path = pattern.match(source) if pattern else {}
-        if from_path is None:
+    def read_one(source: Source) -> list[Stream] | str:
+        """A file's streams, or the reason to ignore it."""
+        if source.name not in assigned:
+            return f"wekahar does not read {source.suffix or 'such'} files"
+        if source.name not in matches:
             return f"its path does not match --pattern '{pattern and pattern.text}'"
+        named = paths.named(source, matches[source.name])
+        if named.kind and named.kind in UNITS.keys() - options.kinds and not alone:
+            unread.add(Sensor(named.kind, "" if named.loose else named.position).name)
+            return []
+        if named.unused:
+            return named.unused
+        reading = Reading(source.name, options, matches[source.name])
         try:
-            return read_file(source, options, from_path, spool)
-        except NotARecording as error:
-            if len(sources) == 1:
+            return read_streams(partial(_chunks, source), reading, named, spool)
+        except Unwanted as others:
+            unread.update(others.args[0])
+            return []
+        except DataError as error:
+            if alone or not (isinstance(error, NotARecording) or named.kind not in (None, "acc")):
                 raise
-            return "it" + str(error).removeprefix(source.name).removesuffix(".")
+            return str(error).replace(source.name, "it").removesuffix(".")
 
-    segments, files, notes, paths = [], [], [], dict.fromkeys(origin.paths)
-    archived = len(sources) > 1 and any(source.packed for source in sources)
-    seen: dict[tuple[object, ...], Source] = {}
+    streams, ignored, used = [], [], dict.fromkeys(origin.paths)
     for source, outcome in zip(sources, in_order(read_one, sources), strict=True):
-        if archived and not isinstance(
-            outcome, str
-        ):  # A backup beside the files must not count twice.
-            head = spool.get(outcome[0][0].pieces, 2)[1, :50]
-            mark = (
-                _place(source)[1],
-                head.tobytes(),
-                *((s.subject, s.activity, s.samples) for s in outcome[0]),
-            )
-            twin = seen.setdefault(mark, source)
-            if twin is not source and (twin.packed or source.packed):
-                outcome = f"it is a copy of {twin.name}"
         if isinstance(outcome, str):
-            notes.append(Note(source.name, "ignored", outcome, np.empty(0, np.int64)))
-        else:
-            segments += outcome[0]
-            files.append(outcome[1])
-            paths[source.path] = None
-            notes += outcome[2].notes()
-    if not files:
-        reasons = "; ".join(f"{note.file}: {note.reason}" for note in notes[:3])
-        raise NotARecording(f"{origin.name} holds no recording ({reasons or 'it is empty'}).")
-    segments, respelt = harmonise(segments)
-    if respelt:
-        notice("took " + listing(f"'{old}' as '{new}'" for old, new in respelt.items()) + ".")
-    _check_together(segments, files, options)
-    if options.intervals and (lines := options.intervals.unused()):
-        reason = "the interval falls within no recording"
-        notes.append(Note(options.intervals.name, "unused", reason, np.array(lines)))
-    _announce(notes, files)
-    origin = replace(origin, gravity=files[0].gravity, paths=tuple(paths))
-    return Recordings(origin, segments, spool, files, notes)
+            ignored.append(_ignored(source.name, outcome))
+        elif outcome:
+            streams += outcome
+            used[source.path] = None
+    origin = replace(origin, paths=tuple(used))
+    return _assembled(streams, spool, origin, options, ignored, unread)
 
 
-def _check_together(segments: list[Segment], files: list[FileInfo], options: Options) -> None:
-    without = [file.name for file in files if not file.gravity]
-    if 0 < len(without) < len(files):
-        raise units.mixed(listing(without, 3), next(file.name for file in files if file.gravity))
-    intervals = options.intervals
-    if intervals and not any(segment.activity for segment in segments):
-        raise DataError(
-            f"no interval in {intervals.name} falls within a recording. "
-            "Check its times, subjects and recording names."
+def _chunks(source: Source, reading: Reading) -> Iterable[Chunk]:
+    return formats.format_of(source).read(source, reading)
+
+
+def read_chunks(
+    chunks: Callable[[Reading], Iterable[Chunk]], origin: Origin, options: Options
+) -> Recordings:
+    """Read what is not a file, such as a data frame."""
+    spool = Spool()
+    try:
+        streams = read_streams(chunks, Reading(origin.name, options), Named(loose=True), spool)
+    except Unwanted as others:
+        raise _nothing(origin, [], others.args[0]) from None
+    return _assembled(streams, spool, origin, options, [], set())
+
+
+def _ignored(name: str, reason: str) -> Note:
+    return Note(name, "ignored", reason, np.empty(0, np.int64))
+
+
+def _assembled(
+    streams: list[Stream],
+    spool: Spool,
+    origin: Origin,
+    options: Options,
+    notes: list[Note],
+    unread: set[str],
+) -> Recordings:
+    readings = {stream.reading.name: stream.reading for stream in streams}
+    together.settle_positions(streams)
+    together.settle_rotation(streams)
+    summed = {stream.reading.name for stream in streams if stream.sensor.kind == "gravity"}
+    streams = together.with_totals(streams, spool)
+    sensors = _sensors(streams)
+    if not sensors or sensors[0].kind != "acc":
+        raise _nothing(origin, notes, unread | {stream.sensor.name for stream in streams})
+    together.notice_pooled(streams)
+    streams = [stream for stream in streams if stream.sensor.kind != "gravity"]
+    if options.intervals:
+        together.label(streams, options.intervals, spool)
+        notes += options.intervals.finish()
+    shown = [stream for stream in streams if stream.sensor.kind in UNITS]
+    files = _files(shown)
+    used = summed | {file.name for file in files}
+    for name, reading in readings.items():
+        unread |= reading.unread
+        spare = "the file beside it has the same recording with gravity"
+        notes += reading.log.notes() if name in used else [_ignored(name, spare)]
+    tracks: dict[str, list[Segment]] = defaultdict(list)
+    for stream in streams:
+        tracks[stream.sensor.name] += stream.segments
+    faults = [
+        replace(fault, sensor=stream.sensor.name, subject=stream.segments[0].subject)
+        for stream in shown
+        for fault in stream.faults
+    ]
+    _announce(notes)
+    if not sensors[0].gravity:
+        notice("gravity is removed from these recordings (linear acceleration).")
+    origin, first = replace(origin, gravity=sensors[0].gravity), tracks.pop(sensors[0].name)
+    found = Recordings(origin, first, spool, files, notes, sensors, dict(tracks), faults)
+    return replace(found, unread=tuple(sorted(unread))).harmonised()
+
+
+def _sensors(streams: list[Stream]) -> tuple[Sensor, ...]:
+    """Accelerometers first, led by the one that most subjects wear; otherwise as they were met."""
+    wearers: dict[Sensor, set[str]] = defaultdict(set)
+    for stream in streams:
+        if stream.sensor.kind in UNITS:
+            wearers[stream.sensor].add(stream.key[0])
+
+    def order(sensor: Sensor) -> tuple[int, int, bool]:
+        return list(UNITS).index(sensor.kind), -len(wearers[sensor]), bool(sensor.position)
+
+    return tuple(sorted(wearers, key=order))
+
+
+def _files(streams: list[Stream]) -> list[FileInfo]:
+    """Each file, described by its first sensor. Those with acceleration come first."""
+    groups = defaultdict(list)
+    for stream in sorted(streams, key=lambda stream: stream.sensor.kind != "acc"):
+        groups[stream.reading.name].append(stream)
+    return [
+        FileInfo(
+            name,
+            own[0].reading.device,
+            own[0].columns,
+            own[0].conversion.unit,
+            own[0].conversion.told_by,
+            own[0].sensor.gravity,
+            listing(dict.fromkeys(stream.sensor.name for stream in own)),
         )
-    unplaced = intervals and not any(row.subject or row.recording for row in intervals.rows)
-    if intervals and unplaced and len({s.recording for s in segments if s.activity}) > 1:
-        starts = {s.clock - s.start for s in segments if s.dated}
-        if not intervals.dates and not (starts and intervals.rows[0].start > 1e8):
-            raise DataError(
-                f"{intervals.name} does not say which recording each interval is in. "
-                "Add a subject or a recording column."
-            )
+        for name, own in groups.items()
+    ]
 
 
-def _announce(notes: list[Note], files: list[FileInfo]) -> None:
+def _nothing(origin: Origin, ignored: Sequence[Note], sensors: set[str]) -> DataError:
+    """Why nothing was read. A cause that files share is told once."""
+    if sensors:
+        return DataError(
+            f"{origin.name} has no accelerometer, only {listing(sorted(sensors))}. Give its "
+            "acceleration too, or if this is acceleration, name it: --columns x=A,y=B,z=C."
+        )
+    files = defaultdict(list)
+    for note in ignored:
+        files[note.reason].append(note.file)
+    commonest = sorted(files, key=lambda reason: -len(files[reason]))[:3]
+    reasons = "; ".join(f"{listing(files[reason], 1)}: {reason}" for reason in commonest)
+    return NotARecording(f"{origin.name} holds no recording ({reasons or 'it is empty'}).")
+
+
+def _announce(notes: list[Note]) -> None:
     for action in ("skipped", "repaired", "ignored", "unused"):
         found = [note for note in notes if note.action == action]
         if found:
-            first, count = found[0], sum(len(note.lines) or 1 for note in found)
-            things = {"ignored": "file", "unused": "interval"}.get(action, "record") + "s" * (
-                count > 1
-            )
-            where = f", line {first.lines[0]}" if len(first.lines) else ""
+            first, count = found[0], sum(note.count or 1 for note in found)
+            thing = {"ignored": "file", "unused": "interval"}.get(action, "record")
+            things = f"{thing}s" if count > 1 else thing
+            where = f", {first.place} {first.lines[0]}" if len(first.lines) else ""
             more = " wekahar inspect lists them all." if len(found) > 1 else ""
             verb = "did not use" if action == "unused" else action
             notice(f"{verb} {count:,} {things} ({first.file}{where}: {first.reason}).{more}")
-    choices: dict[str, list[str]] = {}
+    choices = defaultdict(list)
     for note in notes:
         if note.action == "chosen":
-            choices.setdefault(note.reason, []).append(note.file)
+            choices[note.reason].append(note.file)
     for reason, names in choices.items():
         notice(f"{listing(names, 1)}: {reason}.")
-    if not files[0].gravity:
-        notice("gravity is removed from these recordings (linear acceleration).")

@@ -41,10 +41,6 @@ class Pattern:
         """Whether the pattern spells out this file's suffix."""
         return bool(source.suffix) and self.text.lower().removesuffix(".gz").endswith(source.suffix)
 
-    def match(self, source: Source) -> dict[str, str] | None:
-        found = self.assign([source]).get(source.name)
-        return found and {role: found[role] for role in ("subject", "activity") if role in found}
-
     def assign(self, sources: Iterable[Source]) -> dict[str, dict[str, str]]:
         """What each matching file's path says, by the file's name.
 

@@ -17,7 +17,7 @@ from wekahar.sources import Source
 from wekahar.text import match_key, tidy
 
 if TYPE_CHECKING:
-    from wekahar.io.diaries import Intervals
+    from wekahar.io.intervals import Diary
     from wekahar.io.text.dates import Dates
 
 
@@ -34,7 +34,7 @@ class Options:
     time_unit: str | None = None
     source_rate: float | None = None
     date_order: str | None = None
-    intervals: "Intervals | None" = None
+    intervals: "Diary | None" = None
     gyro_units: str | None = None
     counts_per_g: float | None = None
     zero: float | None = None
@@ -83,7 +83,7 @@ class Reading:
     place: str = "line"  # what a chunk's `lines` count
     usual_units: dict[str, str] = field(default_factory=dict)  # by kind, if nothing else tells
     gravity: bool | None = None  # whether it is in the acceleration, if the format tells
-    reversed: bool = False  # whether acceleration has Apple's signs
+    signs: str = "Android"  # of acceleration, as in devices.Device
     rate: float | None = None  # in Hz, if the file states it
     dated: bool = False  # whether times count from 1970
     utc: bool = False  # whether they do so in a known zone
@@ -91,6 +91,9 @@ class Reading:
     subjects: Names = field(default_factory=Names)
     activities: Names = field(default_factory=Names)
     # The rest is for tables of cells.
+    named_kind: str | None = None  # of its sensor, if its path tells
+    counts_per_g: float | None = None  # if the device writes integer codes
+    start: float = 0.0  # add it to the chunks' times for the file's own
     tick: float = 1.0  # seconds in one unit of the time column
     dates: "Dates | None" = None
     month_first: bool = False  # how to try dates such as 03/04/2026

@@ -1,106 +1,206 @@
 """Timestamps as they were logged, to stretches of steadily rising seconds."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from wekahar.errors import DataError
 from wekahar.header import Floats
+from wekahar.signals import pace
+from wekahar.signals.chunks import Chunk, joined
 from wekahar.signals.notes import Log
+from wekahar.signals.pace import GAP
+from wekahar.signals.spool import Shelf
 
-TO_SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
-GAP = 1.0  # seconds
-PLAUSIBLE_HZ = (0.9, 3300)
-EPOCH_SECONDS = (9e8, 4.2e9)  # 1998 to 2103
-BURST_SAMPLES = 128
-
-
-def step(times: Floats) -> tuple[float, float]:
-    """The clock's usual tick, and the mean time for each sample. They differ if it is coarse."""
-    steps = np.abs(np.diff(times[:200_000]))
-    moving = steps[steps > 0]
-    if not len(moving):
-        return np.inf, np.inf
-    # Samples that arrive in bursts leave many tiny steps and a few long ones.
-    usual, long = np.quantile(moving[:: len(moving) // 2000 | 1], [0.5, 0.95], method="lower")
-    return float(usual), float(np.mean(steps[steps <= 1.5 * long]))
+PAGE = 2**18  # samples that are mended together
+LIVE_SECONDS = 8  # of a coarse or bursty clock that a live stream waits for
 
 
-def in_bursts(times: Floats) -> Floats | None:
-    """Each burst's first time for all its samples, if they were stamped as they arrived.
+@dataclass(frozen=True)
+class Part:
+    """Unbroken samples, whose times are seconds since the recording began."""
 
-    Most steps are then far under the mean, in short runs. A change of rate gives long runs.
+    chunk: Chunk
+    fresh: bool  # whether a gap or a restart comes before it
+    epoch: float  # add it for the file's own time
+    lap: int  # how often the clock has restarted
+
+
+class Clock:
+    """Mends one stream's times, a page at a time, however the stream is cut into chunks.
+
+    `steady` times are known to rise. Run each iterator to its end before the next call.
     """
-    steps = np.abs(np.diff(times))
-    unbroken = steps[steps <= 1.5 * GAP]
-    hurried = steps < unbroken.sum() / max(len(unbroken), 1) / 5
-    if np.count_nonzero(hurried) < 0.4 * len(steps) or not steps[hurried].any():
-        return None
-    firsts = np.flatnonzero(np.r_[True, ~hurried])
-    sizes = np.diff(firsts, append=len(times))
-    short = sizes <= BURST_SAMPLES
-    if len(sizes) < 6 or (sizes[short] - 1).sum() < 0.4 * len(steps):
-        return None
-    return np.where(np.repeat(short, sizes), np.repeat(times[firsts], sizes), times)
+
+    def __init__(self, log: Log, source_rate: float | None = None, steady: bool = False) -> None:
+        self.log, self.source_rate, self.steady = log, source_rate, steady
+        self.waiting = 0  # samples held in memory
+        self._held: list[Chunk | int] = []  # or their places on the shelf
+        self._count = 0
+        self._shelf = Shelf()
+        self._backwards: bool | None = None
+        self._origin = np.nan
+        self._recent = np.empty(0)  # the last times that were let go, as logged
+        self._shift, self._reached, self._lap = 0.0, -np.inf, 0
+
+    def push(self, chunk: Chunk) -> Iterator[Part]:
+        self._hold(chunk)
+        if self._count < PAGE or self._backwards:
+            return
+        held = self._take()
+        if self._backwards is None:
+            self._backwards = _runs_backwards(held.times[:PAGE])
+        while len(held) >= PAGE and not self._backwards:
+            size = PAGE if self.steady else _seam(held.times[:PAGE])
+            yield from self._mend(held[:size])
+            held = held[size:]
+        self._hold(held)
+
+    def release(self) -> Iterator[Part]:
+        """For a live stream: let go of all that later samples can no longer change."""
+        if not self._count:
+            return
+        held = self._take()
+        times = np.concatenate([self._recent, held.times])
+        if np.count_nonzero(pace.hurried(times)) < 0.4 * len(times):
+            size = len(held) if (np.diff(times[-6:]) > 0).all() else 0
+        else:
+            size = _seam(held.times) if np.ptp(held.times) > LIVE_SECONDS else 0
+        if size:
+            yield from self._mend(held[:size])
+        self._hold(held[size:])
+
+    def close(self) -> Iterator[Part]:
+        if self._count and self._backwards is None:
+            held = self._take()
+            self._backwards = _runs_backwards(held.times)
+            self._hold(held)
+        if self._backwards:
+            reverse, self._backwards = self._held[::-1], False
+            self._held, self._count = [], 0
+            self.log.repair(
+                "the rows run newest first, and were reversed", self._chunk(reverse[-1]).lines[:1]
+            )
+            for each in reverse:
+                yield from self.push(self._chunk(each)[::-1])
+        if self._count:
+            yield from self._mend(self._take())
+
+    def shelve(self, shelf: Shelf) -> None:
+        """Move the samples that wait out of memory."""
+        self._shelf, self.waiting = shelf, 0
+        self._held = [shelf.put(each) if isinstance(each, Chunk) else each for each in self._held]
+
+    def _hold(self, chunk: Chunk) -> None:
+        if len(chunk):
+            self._held.append(chunk)
+            self._count += len(chunk)
+            self.waiting += len(chunk)
+
+    def _chunk(self, held: Chunk | int) -> Chunk:
+        chunk: Chunk = held if isinstance(held, Chunk) else self._shelf.get(held)
+        return chunk
+
+    def _take(self) -> Chunk:
+        held, self._held, self._count, self.waiting = self._held, [], 0, 0
+        return joined([self._chunk(each) for each in held])
+
+    def _mend(self, page: Chunk) -> Iterator[Part]:
+        """Split a page at gaps and restarts, and make time rise in each part."""
+        if not len(self._recent):
+            self._origin = float(page.times[0])
+        before = self._recent[-1] - self._origin if len(self._recent) else np.nan
+        self._recent = np.concatenate([self._recent, page.times[-256:]])[-256:]
+        times = page.times - self._origin
+        page = replace(page, times=times if self.steady else times.round(6, out=times))
+        tick, period, bursts = 0.0, GAP, None
+        if not self.steady:
+            page = self._undoubled(page)
+            if (bursts := pace.in_bursts(page.times)) is not None:
+                page = replace(page, times=bursts)
+            tick, period = pace.step(page.times if len(page) > 1 else self._recent)
+        steps = np.diff(page.times, prepend=before)
+        coarse = not self.steady and np.count_nonzero(steps == 0) > (len(page) - 1) / 4
+        useless = coarse and tick > GAP * 1.01
+        if useless:
+            period = self._given_period()
+        gaps = np.flatnonzero(steps > max(GAP, 1.5 * tick if coarse else 0) + 1e-6)
+        restarts = np.flatnonzero(steps < (0 if self.steady else -min(GAP - 1e-6, 10 * period)))
+        self.log.remark("the clock restarts", page.lines[restarts])
+        self.log.remark(f"a gap of over {GAP:g} s", page.lines[gaps])
+        breaks = {*gaps.tolist(), *restarts.tolist(), *([0] if np.isnan(before) else [])}
+        for start, end in pairwise(sorted({0, len(page), *breaks})):
+            part, fresh = page[start:end], start in breaks
+            if useless:
+                first = part.times[0] if fresh else self._reached - self._shift + period
+                part = replace(part, times=first + np.arange(len(part)) * period)
+            elif end - start > 1 and steps[start + 1 : end].min() <= 0:
+                part = self._rising(part, period, bool(coarse), bursts is not None)
+            yield self._placed(part, fresh, period)
+
+    def _undoubled(self, page: Chunk) -> Chunk:
+        """Less the second of each pair, if records come in exact pairs: it is no coarse clock."""
+        again = np.r_[False, np.diff(page.times) == 0]
+        if len(page) < 4 or not 0.45 < again.mean() <= 0.5:
+            return page
+        changes = np.r_[True, np.diff(next(iter(page.samples.values()))).any(axis=0)]
+        if np.mean(changes != again) <= 0.98:
+            return page
+        self.log.skip("every record is written twice", page.lines[again])
+        return page[~again]
+
+    def _given_period(self) -> float:
+        if not self.source_rate:
+            raise DataError(
+                f"{self.log.file} has a clock that ticks less than once a second, so its sampling "
+                "rate is unknown. Pass --source-rate, such as --source-rate 50."
+            )
+        return 1 / self.source_rate
+
+    def _rising(self, part: Chunk, period: float, coarse: bool, bursts: bool) -> Chunk:
+        """Mend small steps back (rows out of order, or jitter), then space out repeated times."""
+        if len(late := part.lines[1:][np.diff(part.times) < 0]):
+            order = np.argsort(part.times, kind="stable")
+            if np.diff(part.times[order]).min() > period / 2:
+                self.log.repair("out of order in time, and moved", late)
+                part = part[order]
+            else:
+                self.log.repair("the clock jitters backwards; kept in the order written", late)
+                part = replace(part, times=part.times[order])
+        if len(repeats := part.lines[1:][np.diff(part.times) == 0]):
+            fault = "arrived in a burst" if bursts else "repeats the time before it"
+            self.log.repair(f"{fault}; spaced evenly", repeats)
+            part = replace(part, times=_spread(part.times, period, coarse))
+        return part
+
+    def _placed(self, part: Chunk, fresh: bool, period: float) -> Part:
+        """A part on the recording's own time, which runs on after a restart."""
+        if self._reached == -np.inf:
+            self._shift = -part.times[0]
+        elif fresh and part.times[0] + self._shift <= self._reached:
+            self._shift, self._lap = self._reached + GAP - part.times[0], self._lap + 1
+        times = part.times + self._shift if self._shift else part.times
+        if times[0] <= self._reached:  # It was mended apart from the page before.
+            early = int(np.searchsorted(times, self._reached, "right"))
+            limit = times[early] if early < len(times) else self._reached + min(period, GAP) / 2
+            times[:early] = np.linspace(self._reached, limit, early + 2)[1:-1]
+        self._reached = times[-1]
+        return Part(replace(part, times=times), fresh, self._origin - self._shift, self._lap)
 
 
-def wanders(ticks: Floats) -> bool:
-    """Whether the values go down about as often as up, as a signal's do."""
-    steps = np.diff(ticks[:10_000])
-    falls, rises = np.count_nonzero(steps < 0), np.count_nonzero(steps > 0)
-    return bool(min(falls, rises) > max(5, 0.6 * max(falls, rises)))
+def _runs_backwards(times: Floats) -> bool:
+    steps = np.diff(times)
+    return bool(np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) + 2)
 
 
-def is_epoch(seconds: float) -> bool:
-    return EPOCH_SECONDS[0] < seconds < EPOCH_SECONDS[1]
-
-
-def unit(ticks: Floats, stated: str | None, given: str | None, name: str) -> str | None:
-    """The header's unit, else the option's, else the only one that gives a plausible rate."""
-    if given and not stated:
-        return given
-    ticks = ticks[np.isfinite(ticks)]
-    ticks = ticks[ticks > 0] if np.count_nonzero(ticks > 0) > 2 else ticks
-    period, (low, high) = step(ticks)[1], PLAUSIBLE_HZ
-    rates = {unit: 1 / (period * scale) for unit, scale in TO_SECONDS.items()}
-    for unit, scale in TO_SECONDS.items():
-        if (bursts := in_bursts(ticks[:2000] * scale)) is not None:
-            rates[unit] = 1 / step(bursts)[1]
-    fits = [unit for unit, rate in rates.items() if low <= rate <= high and unit != "min"]
-    if stated and fits and not low / 2 < rates[stated] < 3 * high:
-        if given:
-            return given
-        raise DataError(
-            f"{name} says that its time is in {stated}, which gives {rates[stated]:.3g} Hz. "
-            f"If it is in {fits[0]}, pass --time-unit {fits[0]}."
-        )
-    if len(fits) > 1:
-        fits = [unit for unit in fits if is_epoch(ticks[0] * TO_SECONDS[unit])]
-    return stated or given or (fits[0] if len(fits) == 1 else None)
-
-
-def line_fit(index: Any, times: Floats) -> tuple[Floats, float]:
-    """The straight clock nearest to `times`, as its values at `index`, and its period."""
-    centred = index - index.sum() / len(index)
-    period = float((centred * (times - times[0])).sum() / (centred * centred).sum())
-    return times.sum() / len(index) + period * centred, period
-
-
-def jitter_allowance(period: float) -> float:
-    return max(2 * period, 0.05)
-
-
-def rate(times: Floats) -> float:
-    """Samples over duration. A steady clock's duration is fitted, so that jitter cancels."""
-    if len(times) < 2:
-        return np.nan
-    stride = len(times) // 1000 + 1
-    line, period = line_fit(np.arange(0, len(times), stride, dtype=float), times[::stride])
-    if np.abs(line - times[::stride]).max() > jitter_allowance(period):
-        period = (times[-1] - times[0]) / (len(times) - 1)
-    return 1 / period
+def _seam(times: Floats) -> int:
+    """Where to end a page: at a long step near its end, which parts two ticks or two bursts."""
+    low, high = len(times) * 3 // 4, len(times) * 15 // 16
+    near = times[low : high + 1]
+    clear = np.minimum.accumulate(near[::-1])[::-1][1:] - np.maximum.accumulate(near)[:-1]
+    return low + 1 + int(clear.argmax()) if len(clear) else len(times)
 
 
 def _spread(times: Floats, period: float, coarse: bool) -> Floats:
@@ -111,59 +211,8 @@ def _spread(times: Floats, period: float, coarse: bool) -> Floats:
         anchors = anchors[1:]
     known = times[anchors]
     if len(anchors) > 1:
-        line, period = line_fit(anchors, known)
+        line, period = pace.line_fit(anchors, known)
         if coarse and np.abs(line - known).max() < 1.5 * period:
             known = line
     beyond = index - np.clip(index, anchors[0], anchors[-1])
     return np.asarray(np.interp(index, anchors, known) + beyond * period)
-
-
-def _sort(rows: Floats, period: float, log: Log) -> None:
-    """Mend small steps back: rows that arrived out of order, or else jitter in the clock."""
-    order = np.argsort(rows[0], kind="stable")
-    times = rows[0][order]
-    late = rows[-1][1:][np.diff(rows[0]) < 0]
-    if np.diff(times).min() > period / 2:
-        log.repair("out of order in time, and moved", late)
-        rows[:] = rows[:, order]
-    else:
-        log.repair("the clock jitters backwards; kept in the order written", late)
-        rows[0] = times
-
-
-def stretches(rows: Floats, name: str, source_rate: float | None, log: Log) -> Iterator[Floats]:
-    """Split rows (seconds first, line last) at gaps and restarts, and make time rise in each."""
-    steps = np.diff(rows[0])
-    if np.count_nonzero(steps < 0) > 2 * np.count_nonzero(steps > 0) + 2:
-        log.repair("the rows run newest first, and were reversed", rows[-1][:1])
-        rows, steps = rows[:, ::-1], -steps[::-1]
-    if (bursts := in_bursts(rows[0])) is not None:
-        rows[0], steps = bursts, np.diff(bursts)
-    tick, period = step(rows[0])
-    coarse = bool(np.count_nonzero(steps == 0) > len(steps) / 4)
-    useless = coarse and tick > GAP * 1.01
-    if useless:
-        if not source_rate:
-            raise DataError(
-                f"{name} has a clock that ticks less than once a second, so its sampling rate is "
-                "unknown. Pass --source-rate, such as --source-rate 50."
-            )
-        period = 1 / source_rate
-    longest = max(GAP, 1.5 * tick if coarse else 0) + 1e-6
-    restarts = steps < -min(GAP - 1e-6, 10 * period)
-    edges = [0, *(np.flatnonzero((steps > longest) | restarts) + 1), rows.shape[1]]
-    log.remark("the clock restarts", rows[-1][1:][restarts])
-    log.remark(f"a gap of over {GAP:g} s", rows[-1][1:][steps > longest])
-    for start, end in pairwise(edges):
-        part = rows[:, start:end]
-        if useless:
-            part[0] = part[0, 0] + np.arange(end - start) * period
-        elif end - start > 1 and steps[start : end - 1].min() <= 0:
-            if steps[start : end - 1].min() < 0:
-                _sort(part, period, log)
-            repeats = part[-1][1:][np.diff(part[0]) == 0]
-            if len(repeats):
-                fault = "repeats the time before it" if bursts is None else "arrived in a burst"
-                log.repair(f"{fault}; spaced evenly", repeats)
-                part[0] = _spread(part[0], period, coarse)
-        yield part

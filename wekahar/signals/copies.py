@@ -47,7 +47,7 @@ class _Track:
         for index in range(self.index(start), self.index(min(stop, self.size) - 1) + 1):
             segment, offset = self.segments[index], int(self.edges[index])
             low, high = max(start - offset, 0), min(stop - offset, segment.samples)
-            parts.append(next(iter(self.recordings.load(segment)[1].values()))[:, low:high])
+            parts.append(next(iter(self.recordings.load(segment, low, high)[1].values())))
         return parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def marks(self, share: float = 1) -> tuple[Ints, Ints]:

@@ -20,6 +20,7 @@ class Note:
     reason: str
     lines: Ints
     unlisted: int = 0  # records past the first MOST_LINES
+    place: str = "line"  # what `lines` count
 
     @property
     def count(self) -> int:
@@ -50,19 +51,26 @@ class Fault:
 class Log:
     """Collects one file's notes."""
 
-    def __init__(self, file: str) -> None:
-        self.file = file
+    def __init__(self, file: str, most: int = MOST_LINES) -> None:
+        self.file, self._most = file, most
+        self.place = "line"
         self._lines: dict[tuple[str, str], list[Ints]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
 
-    def _add(self, action: str, reason: str, lines: Any) -> None:
-        room = MOST_LINES - self._counts[action, reason]
+    def _add(self, action: str, reason: str, lines: Any, count: int = 0) -> None:
+        room = self._most - self._counts[action, reason]
         if len(lines) and room > 0:
             self._lines.setdefault((action, reason), []).append(np.array(lines[:room], np.int64))
-        self._counts[action, reason] += len(lines)
+        self._counts[action, reason] += count or len(lines)
 
-    def skip(self, reason: str, lines: Any) -> None:
-        self._add("skipped", reason, lines)
+    def skip(self, reason: str, lines: Any, count: int = 0) -> None:
+        """`count` is for more records than `lines` lists."""
+        self._add("skipped", reason, lines, count)
+
+    def skip_all(self, reason: str, other: "Log") -> None:
+        """Take over the skips that another log kept."""
+        for note in other.notes():
+            self.skip(reason, note.lines, note.count)
 
     def repair(self, reason: str, lines: Any) -> None:
         self._add("repaired", reason, lines)
@@ -74,12 +82,8 @@ class Log:
         self._add("noted", reason, lines)
 
     def notes(self) -> list[Note]:
+        listed = {key: np.sort(np.concatenate(lines)) for key, lines in self._lines.items()}
         return [
-            Note(
-                self.file,
-                *key,
-                np.sort(np.concatenate(lines)),
-                max(0, self._counts[key] - MOST_LINES),
-            )
-            for key, lines in self._lines.items()
+            Note(self.file, *key, lines, self._counts[key] - len(lines), self.place)
+            for key, lines in listed.items()
         ]

@@ -1,100 +1,29 @@
-"""Recordings: what was read, with the samples kept out of memory once they grow large."""
+"""Recordings: what was read, as segments of named sensors whose samples load by range."""
 
 import hashlib
-import tempfile
-import threading
-import weakref
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from wekahar.errors import DataError, WekaharError
+from wekahar.errors import DataError, listing, notice
 from wekahar.header import Floats
 from wekahar.options import Names
+from wekahar.signals import align
 from wekahar.signals.notes import Fault, Note
-from wekahar.signals.sensors import Samples, Sensor
+from wekahar.signals.segments import Segment, Stretch, median_rate, merged, stretches
+from wekahar.signals.sensors import FIRST, Samples, Sensor, select
+from wekahar.signals.spool import Spool
 from wekahar.text import natural, pick, spellings
 
+__all__ = ["SIMULATED", "FileInfo", "Origin", "Recordings", "Segment", "Spool", "median_rate"]
+
+PAGE = 2**18  # samples that are loaded at once
 SIMULATED = (
     "Simulated data: these figures say nothing about real people. For real data, run "
     "make exp3 DATA=FOLDER, or give wekahar a folder in place of demo."
 )
-
-
-class Spool:
-    """Arrays put aside: in memory at first, and in a temporary file past 128 MB."""
-
-    def __init__(self) -> None:
-        self._kept: list[Sequence[Any] | int] = []  # the rows, or their offset in the file
-        self._room = 128 * 2**20
-        self._lock = threading.Lock()
-
-    @cached_property
-    def _file(self) -> Any:
-        file = tempfile.TemporaryFile()  # noqa: SIM115
-        weakref.finalize(self, file.close)
-        return file
-
-    def put(self, rows: Any) -> tuple[int, int]:
-        """Keep rows of one length, which the caller must leave alone. Returns their ticket."""
-        with self._lock:
-            self._room -= 8 * len(rows) * len(rows[0])
-            self._kept.append(rows if self._room > 0 else self._write(rows))
-            return len(self._kept) - 1, len(rows[0])
-
-    def _write(self, rows: Any) -> int:
-        try:
-            offset: int = self._file.seek(0, 2)
-            self._file.writelines(np.ascontiguousarray(row, float).data for row in rows)
-            self._file.flush()
-        except OSError as error:
-            raise WekaharError(
-                f"cannot keep samples in {tempfile.gettempdir()}: {error.strerror}. "
-                "Set TMPDIR to a folder with room."
-            ) from error
-        return offset
-
-    def get(self, tickets: Sequence[tuple[int, int]], rows: int) -> Floats:
-        """A copy of the first `rows` rows of each, side by side."""
-        array, start = np.empty((rows, sum(size for _, size in tickets))), 0
-        for index, size in tickets:
-            kept, place = self._kept[index], array[:, start : start + size]
-            if isinstance(kept, int):
-                with self._lock:
-                    self._file.seek(kept)
-                    for row in place:
-                        self._file.readinto(row.data)
-            else:
-                np.stack(kept[:rows], out=place)
-            start += size
-        return array
-
-
-@dataclass(frozen=True)
-class Segment:
-    """A run of one subject and one activity. Either is "" where unknown."""
-
-    recording: str
-    subject: str
-    activity: str
-    start: float  # seconds since the recording's first sample
-    duration: float
-    rate: float
-    pieces: tuple[tuple[int, int], ...]  # in the spool
-    clock: float = 0.0  # the file's own time at `start`, in seconds
-    dated: bool = False  # whether `clock` counts from 1970
-    utc: bool = False  # whether it does so in a known zone
-    joined: bool = False  # whether only a change of label parts it from the segment before
-    scale: float = 1.0  # to m/s²
-
-    @property
-    def samples(self) -> int:
-        return sum(size for _, size in self.pieces)
 
 
 @dataclass(frozen=True)
@@ -105,6 +34,7 @@ class FileInfo:
     units: str
     units_from: str
     gravity: bool
+    sensors: str = "acc"
 
 
 @dataclass(frozen=True)
@@ -123,21 +53,13 @@ class Origin:
     paths: tuple[Path, ...] = ()
 
 
-def median_rate(segments: Iterable[Segment]) -> float:
-    """The median of the segments' rates, weighted by duration, to three significant figures."""
-    measured = np.array([(s.rate, s.duration) for s in segments if s.samples > 1])
-    if not len(measured):
-        raise DataError(
-            "no two samples lie within 1 s of each other, so there is no sampling rate. "
-            "Check the time column, or pass --time-unit."
-        )
-    middle = np.quantile(measured[:, 0], 0.5, weights=measured[:, 1], method="inverted_cdf")
-    return float(f"{middle:.3g}")
-
-
 @dataclass(frozen=True, repr=False)
 class Recordings:
-    """Segments in order of subject, then as recorded. `load` gives a segment's samples."""
+    """`segments` are the first sensor's, in order of subject, then as recorded.
+
+    `others` has the other sensors' segments, each on its own clock. `choose` brings sensors onto
+    one clock, and `load` then gives them all.
+    """
 
     origin: Origin
     segments: list[Segment]
@@ -147,6 +69,9 @@ class Recordings:
     sensors: tuple[Sensor, ...] = (Sensor(),)
     others: dict[str, list[Segment]] = field(default_factory=dict)
     faults: list[Fault] = field(default_factory=list)
+    unread: tuple[str, ...] = ()  # sensors that the files have, but that were not asked for
+    chosen: bool = False
+    unbroken: list[Segment] | None = None  # if some activities were left out: with them, unlabelled
 
     def __repr__(self) -> str:
         return (
@@ -177,59 +102,196 @@ class Recordings:
         """The working rate, in Hz, when none is asked for."""
         return self.origin.rate or median_rate(self.labelled or self.segments)
 
-    def load(self, segment: Segment) -> tuple[Floats, Samples]:
-        """Times in seconds, and each sensor's samples."""
-        rows = self.spool.get(segment.pieces, 4)
-        rows[1:] *= segment.scale
-        return rows[0], {"acc": rows[1:]}
+    def load(
+        self, segment: Segment, start: int = 0, stop: int | None = None
+    ) -> tuple[Floats, Samples]:
+        """Times (n,) in seconds, and each sensor's samples (3, n), for a range of a segment.
 
-    def choose(self, sensors: Names = None) -> "Recordings":
-        """These sensors alone, on one clock. None keeps an earlier choice, else the first."""
-        if sensors not in (None, "all"):
-            pick("sensor", sensors or (), [sensor.name for sensor in self.sensors])
-        return self
+        Until sensors are chosen, this gives the first alone.
+        """
+        rows = segment.rows(self.spool, start, stop)
+        others = [align.sampled(self.spool, each, segment, rows[0]) for each in segment.beside]
+        names = [sensor.name for sensor in self.sensors]
+        return rows[0], dict(zip(names, [rows[1:], *others], strict=False))
 
-    def digest(self) -> str:
-        total = hashlib.sha256()
-        for segment in self.segments:
-            total.update(repr((segment.subject, segment.activity)).encode())
-            times, samples = self.load(segment)
-            for array in (times, *samples.values()):
-                total.update(array.data)
-        return total.hexdigest()
+    def pages(self, segment: Segment) -> Iterator[tuple[Floats, Samples]]:
+        """A segment's times and samples, in parts of bounded size."""
+        for start in range(0, segment.samples, PAGE):
+            yield self.load(segment, start, start + PAGE)
 
-    def only(self, *, activities: Names = None, subjects: Names = None) -> "Recordings":
-        kept, origin = self.segments, self.origin
-        if activities is not None:
-            origin = replace(
-                origin, labels=tuple(dict.fromkeys([*origin.labels, *self.activities]))
-            )
-            names = pick("activity", activities, self.activities)
-            kept = [replace(s, joined=False) for s in kept if s.activity in names]
-        if subjects is not None:
-            names = pick("subject", subjects, self.subjects)
-            kept = [segment for segment in kept if segment.subject in names]
-        return replace(self, origin=origin, segments=kept)
+    def stretches(self) -> list[Stretch]:
+        """The unbroken stretches, whatever their labels."""
+        return stretches(self.unbroken or self.segments)
 
     def continuous(self) -> list[list[Segment]]:
         """The segments, grouped into the stretches that the clock alone gives."""
-        groups: list[list[Segment]] = []
-        for segment in self.segments:
-            if not (segment.joined and groups):
-                groups.append([])
-            groups[-1].append(segment)
-        return groups
+        return [stretch.labels for stretch in stretches(self.segments)]
 
+    @property
+    def _tracks(self) -> dict[str, list[Segment]]:
+        """Each sensor's segments as they were read."""
+        return {self.sensors[0].name: self.unbroken or self.segments} | self.others
 
-def harmonise(segments: list[Segment]) -> tuple[list[Segment], dict[str, str]]:
-    """Give each subject and activity one spelling, and sort. Also returns what was respelt."""
-    subjects, activities = Counter[str](), Counter[str]()
-    for segment in segments:
-        subjects[segment.subject] += segment.samples
-        activities[segment.activity] += segment.samples
-    who, what = spellings(subjects), spellings(activities)
-    respelt = {old: new for old, new in (who | what).items() if old != new}
-    if respelt:
-        segments = [replace(s, subject=who[s.subject], activity=what[s.activity]) for s in segments]
-    order = {subject: natural(subject) for subject in who.values()}
-    return sorted(segments, key=lambda segment: order[segment.subject]), respelt
+    def choose(self, sensors: Names = None) -> "Recordings":
+        """These sensors alone, on the first one's clock, wherever all of them were recording.
+
+        None keeps an earlier choice, and else takes the first accelerometer.
+        """
+        if sensors is None and self.chosen:
+            return self
+        chosen = select(self.sensors, FIRST if sensors is None else sensors)
+        rest = [*(sensor.name for sensor in self.sensors[1:]), *self.unread]
+        if sensors in (None, FIRST) and rest and not self.chosen:
+            notice(
+                f"using {chosen[0].name} alone, and not {listing(rest, 8)}. "
+                "Pass --sensors all, or a list, for more."
+            )
+        if self.chosen and chosen == self.sensors:
+            return self
+        tracks = self._tracks
+        segments = self._own(chosen[0])
+        for sensor in chosen[1:]:
+            segments = self._aligned(segments, chosen[0].name, sensor.name)
+        self._notice_lacking([sensor.name for sensor in chosen])
+        gravity = next((s.gravity for s in chosen if s.kind == "acc"), self.origin.gravity)
+        origin = replace(self.origin, gravity=gravity) if self.origin.gravity else self.origin
+        result = replace(self, origin=origin, sensors=chosen, others=tracks, chosen=True)
+        return result._with(segments, self.unbroken is not None)
+
+    def _own(self, sensor: Sensor) -> list[Segment]:
+        """A sensor's segments. One with no labels of its own takes an accelerometer's."""
+        own, first = self._tracks[sensor.name], next(iter(self._tracks.values()))
+        if not own:
+            raise DataError(f"none of these recordings has the sensor {sensor.name}.")
+        if any(s.activity for s in own) or not any(s.activity for s in first):
+            return own
+        return align.labelled(self.spool, own, first)
+
+    def _aligned(self, segments: list[Segment], lead: str, other: str) -> list[Segment]:
+        found = align.aligned(self.spool, segments, self._tracks[other])
+        if not found:
+            raise DataError(
+                f"the sensors {lead} and {other} never overlap in time, in one subject, so they "
+                "cannot be used together. Choose one with --sensors, or check their clocks."
+            )
+        worn = {segment.subject for segment in self._tracks[other]}
+        before, after = Counter[str](), Counter[str]()
+        for counts, group in ((before, segments), (after, found)):
+            for segment in group:
+                if segment.subject in worn:
+                    counts[segment.recording] += segment.samples
+        if short := [name for name in before if after[name] < 0.9 * before[name]]:
+            notice(
+                f"{lead} and {other} do not overlap for much or all of {listing(short, 3)}. Left "
+                f"out {1 - after.total() / before.total():.1%} of the samples."
+            )
+        return found
+
+    def _notice_lacking(self, names: list[str]) -> None:
+        wearers = {name: {s.subject for s in track} for name, track in self._tracks.items()}
+        everyone = set().union(*wearers.values())
+        for name in names:
+            if lacking := sorted(everyone - wearers[name], key=natural):
+                notice(f"left out the subjects that have no {name}: {listing(lacking, 8)}.")
+
+    def _with(self, segments: list[Segment], narrowed: bool) -> "Recordings":
+        if not narrowed:
+            return replace(self, segments=segments)
+        kept = [replace(s, joined=False) for s in segments if s.activity]
+        return replace(self, segments=kept, unbroken=segments)
+
+    def _changed(
+        self, change: Callable[[list[Segment]], list[Segment]], narrowed: bool = False
+    ) -> "Recordings":
+        """With the same change made to every sensor's segments."""
+        result = replace(self, others={name: change(each) for name, each in self.others.items()})
+        segments = change(self.unbroken or self.segments)
+        return result._with(segments, narrowed or self.unbroken is not None)
+
+    def only(self, *, activities: Names = None, subjects: Names = None) -> "Recordings":
+        result = self
+        if activities is not None:
+            kept = pick("activity", activities, self.activities)
+            labels = tuple(dict.fromkeys([*self.origin.labels, *self.activities]))
+            result = replace(self, origin=replace(self.origin, labels=labels))._changed(
+                lambda track: [s if s.activity in kept else replace(s, activity="") for s in track],
+                narrowed=True,
+            )
+        if subjects is not None:
+            everyone = {s.subject for s in chain(self.segments, *self.others.values())} - {""}
+            people = pick("subject", subjects, sorted(everyone, key=natural))
+            result = result._changed(lambda track: [s for s in track if s.subject in people])
+            result = replace(result, faults=[f for f in self.faults if f.subject in people])
+        return result
+
+    def renamed(
+        self, activities: Mapping[str, str] | None = None, subjects: Mapping[str, str] | None = None
+    ) -> "Recordings":
+        """With other names for some activities or subjects. An activity of "" is no label."""
+        what, who = activities or {}, subjects or {}
+
+        def change(track: list[Segment]) -> list[Segment]:
+            runs: list[list[Segment]] = []
+            for old in track:
+                activity = what.get(old.activity, old.activity)
+                if not (old.joined and runs and runs[-1][0].activity == activity):
+                    runs.append([])
+                subject = who.get(old.subject, old.subject)
+                runs[-1].append(replace(old, activity=activity, subject=subject))
+            order = {run[0].subject: natural(run[0].subject) for run in runs}
+            return [
+                replace(merged(run), activity=run[0].activity, joined=run[0].joined)
+                if run[1:]
+                else run[0]
+                for run in sorted(runs, key=lambda run: order[run[0].subject])
+            ]
+
+        def names(old: Iterable[str]) -> list[str]:
+            return list(dict.fromkeys(filter(None, (what.get(name, name) for name in old))))
+
+        scenarios = {title: names(members) for title, members in self.origin.scenarios.items()}
+        origin = replace(self.origin, labels=tuple(names(self.origin.labels)), scenarios=scenarios)
+        faults = [replace(f, subject=who.get(f.subject, f.subject)) for f in self.faults]
+        return replace(self._changed(change), origin=origin, faults=faults)
+
+    def harmonised(self) -> "Recordings":
+        """With one spelling for each subject and activity, in order of subject."""
+        subjects, activities = Counter[str](), Counter[str]()
+        for segment in chain(*self._tracks.values()):
+            subjects[segment.subject] += segment.samples
+            activities[segment.activity] += segment.samples
+        who, what = spellings(subjects), spellings(activities)
+        if respelt := [f"'{old}' as '{new}'" for old, new in (who | what).items() if old != new]:
+            notice(f"took {listing(respelt)}.")
+        return self.renamed(what, who)
+
+    def without_gravity(self, as_written: bool = False) -> "Recordings":
+        """With linear acceleration as each `acc`, if the files have it. Otherwise the same.
+
+        `as_written` keeps the files' own signs. Call this before `choose`.
+        """
+        tracks, sensors = self._tracks, []
+        for sensor in self.sensors:
+            if sensor.kind == "acc":
+                if linear := tracks.get(replace(sensor, kind="linear").name):
+                    tracks[sensor.name], sensor = linear, replace(sensor, gravity=False)
+                if as_written and not sensor.gravity:
+                    tracks[sensor.name] = [
+                        replace(s, scale=abs(s.scale)) for s in tracks[sensor.name]
+                    ]
+            sensors.append(sensor)
+        if sensors[0].gravity:
+            return self
+        origin = replace(self.origin, gravity=False)
+        result = replace(self, origin=origin, sensors=tuple(sensors), others=tracks, chosen=False)
+        return result._with(tracks[sensors[0].name], self.unbroken is not None)
+
+    def digest(self) -> str:
+        """A hash of the subjects, labels and samples of every sensor."""
+        total = hashlib.sha256()
+        rest = [self._tracks[sensor.name] for sensor in self.sensors[1:]]
+        for segment in chain(self.segments, *rest):
+            total.update(repr((segment.subject, segment.activity)).encode())
+            for start in range(0, segment.samples, PAGE):
+                total.update(segment.rows(self.spool, start, start + PAGE).data)
+        return total.hexdigest()

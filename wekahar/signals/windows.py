@@ -3,16 +3,18 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from wekahar.errors import OptionError
 from wekahar.header import Floats, Ints
-from wekahar.signals.recordings import Recordings, Segment
-from wekahar.signals.resample import at_rate
-from wekahar.signals.sensors import Windows
+from wekahar.signals.recordings import Recordings
+from wekahar.signals.resample import Resampler, Run
+from wekahar.signals.segments import Segment
+from wekahar.signals.segments import merged as merged
+from wekahar.signals.sensors import Samples, Windows
 
 BLOCK_SAMPLES = 60_000  # of each axis: small enough to stay in the processor's cache
 
@@ -68,19 +70,64 @@ def _views(samples: Floats, cut: Cut) -> Floats:
     return sliding_window_view(samples, cut.length, axis=1)[:, :: cut.step].transpose(1, 0, 2)
 
 
+class Windower:
+    """Cuts one stretch into windows at the working rate, as its samples come.
+
+    `opening` is its first times. Run each iterator to its end before the next call.
+    """
+
+    def __init__(self, cut: Cut, opening: Floats, index: int) -> None:
+        self.cut, self.index = cut, index
+        self._resampler = Resampler(cut.rate, opening)
+        self._names: list[str] = []
+        self._held: list[Run] = []
+        self._count = 0
+        self._skip = cut.trim  # held samples before the next window
+
+    def push(self, times: Floats, samples: Samples) -> Iterator[Block]:
+        self._names, rows = list(samples), list(samples.values())
+        yield from self._windows(
+            self._resampler.push(times, np.vstack(rows) if rows[1:] else rows[0])
+        )
+
+    def close(self) -> Iterator[Block]:
+        yield from self._windows(self._resampler.close())
+
+    def _windows(self, runs: Iterable[Run]) -> Iterator[Block]:
+        cut = self.cut
+        for run in runs:
+            self._held.append(run)
+            self._count += len(run[0])
+            if self._count - self._skip - cut.trim < cut.length:
+                continue
+            times, values = (
+                np.concatenate(parts, axis=-1) if parts[1:] else parts[0]
+                for parts in zip(*self._held, strict=True)
+            )
+            views = _views(values[:, self._skip : self._count - cut.trim], cut)
+            starts = times[self._skip :: cut.step][: len(views)]
+            used = self._skip + len(views) * cut.step
+            self._held, self._count = [(times[used:], values[:, used:])], len(times[used:])
+            self._skip = max(0, used - len(times))
+            yield Block(_by_name(self._names, views), starts, np.full(len(views), self.index))
+
+
+def _by_name(names: Iterable[str], views: Floats) -> Windows:
+    return {name: views[:, 3 * place : 3 * place + 3] for place, name in enumerate(names)}
+
+
 def within(recordings: Recordings, segments: Sequence[Segment], cut: Cut) -> Iterator[Block]:
-    """Windows that never leave their segment, at the working rate."""
+    """Windows that never leave their segment, at the working rate, in bounded memory."""
     for index, segment in enumerate(segments):
         most = max(segment.samples, (segment.duration + 1) * cut.rate + 1)
         if most < cut.length + 2 * cut.trim:
             continue
-        times, loaded = recordings.load(segment)
-        times, samples = at_rate(times, loaded["acc"], cut.rate)
-        kept = slice(cut.trim, max(len(times) - cut.trim, 0))
-        if len(times[kept]) >= cut.length:
-            views = _views(samples[:, kept], cut)
-            starts = times[kept][:: cut.step][: len(views)]
-            yield Block({"acc": views}, starts, np.full(len(views), index))
+        windower = None
+        for times, samples in recordings.pages(segment):
+            windower = windower or Windower(cut, times, index)
+            yield from windower.push(times, samples)
+        if windower:
+            yield from windower.close()
 
 
 def across(
@@ -100,14 +147,15 @@ def across(
             continue
         loaded = [recordings.load(segments[index]) for index in members]
         owner, times = np.repeat(members, sizes), np.concatenate([each[0] for each in loaded])
-        clock = times + np.array([s.clock - s.start for s in segments])[owner]
+        clock = times + np.array([s.epoch for s in segments])[owner]
         order = np.lexsort((clock, place[owner]))[:-1]
-        samples = np.concatenate([each[1]["acc"] for each in loaded], axis=1)[:, order]
+        samples = np.hstack([np.vstack(list(each[1].values())) for each in loaded])[:, order]
         owners = sliding_window_view(owner[order], cut.length)[:: cut.step]
         votes = [(labels[owners] == label).sum(axis=1) for label in range(labels.max() + 1)]
         first = (labels[owners] == np.argmax(votes, axis=0)[:, None]).argmax(axis=1)
         starts = times[order][:: cut.step][: len(owners)]
-        yield Block({"acc": _views(samples, cut)}, starts, owners[np.arange(len(owners)), first])
+        windows = _by_name(loaded[0][1], _views(samples, cut))
+        yield Block(windows, starts, owners[np.arange(len(owners)), first])
 
 
 def rebatch(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -115,7 +163,8 @@ def rebatch(blocks: Iterable[Block]) -> Iterator[Block]:
     held: list[Block] = []
     count = 0
     for block in blocks:
-        size, start = max(1, BLOCK_SAMPLES // block.windows["acc"].shape[-1]), 0
+        length = next(iter(block.windows.values())).shape[-1]
+        size, start = max(1, BLOCK_SAMPLES // length), 0
         while start < len(block.starts):
             rows = slice(start, start + size - count)
             held.append(
@@ -142,12 +191,3 @@ def _joined(blocks: list[Block]) -> Block:
         np.concatenate([block.starts for block in blocks]),
         np.concatenate([block.segments for block in blocks]),
     )
-
-
-def merged(stretch: Sequence[Segment]) -> Segment:
-    """One unlabelled segment from segments that only their labels parted."""
-    first, last = stretch[0], stretch[-1]
-    duration = last.start + last.duration - first.start
-    pieces = tuple(piece for segment in stretch for piece in segment.pieces)
-    whole = replace(first, activity="", duration=duration, pieces=pieces)
-    return replace(whole, rate=(whole.samples - 1) / duration) if len(stretch) > 1 else whole

@@ -37,23 +37,23 @@ def numbers(cells: Any, decimal: str = ".") -> Floats:
 
 
 class Splitter:
-    """Cuts blocks into columns: float arrays for numeric roles, Arrow text for the others."""
+    """Cuts blocks into columns: float arrays for those of numbers, Arrow text for the others."""
 
     def __init__(self, layout: Layout, name: str, log: Log) -> None:
         self.layout, self.name, self.log = layout, name, log
         self.decimal = layout.decimal
-        self.numeric = {"x", "y", "z"} | (set() if layout.dated else {"time"})
+        self.numeric, self.used = layout.numeric, layout.used
         self.width = Counter(map(len, layout.rows)).most_common(1)[0][0]
 
-    def split(self, block: str, first_line: int) -> tuple[dict[str, Any], Ints, int]:
-        """The columns by role, the line of each row, and how many lines the block has."""
+    def split(self, block: str, first_line: int) -> tuple[dict[int, Any], Ints, int]:
+        """The columns by place, the line of each row, and how many lines the block has."""
         with suppress(pa.ArrowInvalid, pa.ArrowKeyError):
             if found := self._regular(block):
-                count = len(found["x"])
+                count = len(found[self.used[0]])
                 return found, np.arange(first_line, first_line + count), count
         return *self._irregular(block, first_line), block.count("\n")
 
-    def _regular(self, block: str) -> dict[str, Any] | None:
+    def _regular(self, block: str) -> dict[int, Any] | None:
         """The quick way, for a block with one clean record on each line."""
         layout, content = self.layout, block.encode()
         if self.width > len(layout.names) + 1:
@@ -61,36 +61,43 @@ class Splitter:
         if layout.dialect.terminated:  # Arrow trims spaces around numbers.
             content = content.replace(b";", b" ")
         types = {
-            str(column): pa.float64() if role in self.numeric else pa.string()
-            for role, column in layout.roles.items()
+            str(column): pa.float64() if column in self.numeric else pa.string()
+            for column in self.used
         }
+        # Arrow's threads may let go of their input late. Were it Python's memory, one of them
+        # would need the interpreter while that shuts down, and the process would abort.
+        own = pa.allocate_buffer(len(content))
+        pa.FixedSizeBufferWriter(own).write(content)
         alone = threading.current_thread() is threading.main_thread()  # or files share the cores
+        shared = alone and len(content) > 2**20
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(pa.py_buffer(content)),
+            pa.BufferReader(own),
             pyarrow.csv.ReadOptions(
                 column_names=list(map(str, range(self.width))),
-                use_threads=alone,
-                block_size=2**20 if alone else 2**23,  # A single piece needs no joining.
+                use_threads=shared,
+                block_size=2**20 if shared else 2**23,  # A single piece needs no joining.
             ),
             pyarrow.csv.ParseOptions(delimiter=layout.dialect.separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
                 include_columns=list(types),
                 decimal_point=self.decimal,
-                null_values=[],
+                null_values=[""],
                 check_utf8=False,
             ),
         )
-        found = {role: table[str(column)] for role, column in layout.roles.items()}
+        found = {column: table[str(column)] for column in self.used}
+        if all(found[column].null_count for column in self.numeric):  # A row may be blank.
+            return None
         # Only the slow way reads a quote after a space, or a line break between quotes.
         if b'"' in content and (b' "' in content or len(table) != len(content.splitlines())):
             return None
         return {
-            role: cells.to_numpy() if role in self.numeric else cells.combine_chunks()
-            for role, cells in found.items()
+            column: cells.to_numpy() if column in self.numeric else cells.combine_chunks()
+            for column, cells in found.items()
         }
 
-    def _irregular(self, block: str, first_line: int) -> tuple[dict[str, Any], Ints]:
+    def _irregular(self, block: str, first_line: int) -> tuple[dict[int, Any], Ints]:
         layout = self.layout
         rows: list[Sequence[str]] = []
         lines, overfull = [], []
@@ -118,7 +125,7 @@ class Splitter:
         shared = np.array(lines[1:])[np.diff(lines) == 0]
         self.log.repair("shares its line with another record", shared)
         found = {}
-        for role, column in layout.roles.items():
+        for column in self.used:
             texts = pa.array([row[column] for row in rows], pa.string())
-            found[role] = numbers(texts, self.decimal) if role in self.numeric else texts
+            found[column] = numbers(texts, self.decimal) if column in self.numeric else texts
         return found, np.array(lines, np.int64)

@@ -9,6 +9,7 @@ from itertools import islice
 
 from wekahar import limits
 from wekahar.errors import DataError
+from wekahar.sources import not_text
 from wekahar.text import NUMBER
 
 HEAD_LINES = 120
@@ -71,7 +72,7 @@ def sniff(block: str, name: str, numbers: int = 3) -> tuple[Dialect, list[tuple[
     if max(map(max(lines, key=len).count, ",;\t")) >= limits.COLUMNS:
         raise DataError(f"{name} has over {limits.COLUMNS:,} columns, which is the limit.")
     if block[:2000].count("\0") > len(block[:2000]) / 5:
-        raise DataError(f"{name} is not UTF-8 text. Save it as CSV with UTF-8 encoding.")
+        raise not_text(name)
     ended = [
         line.rstrip()[-1] == ";" and line.partition(";")[0].count(",") > 2
         for line in lines

@@ -4,53 +4,36 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
-from itertools import accumulate, pairwise, takewhile, zip_longest
+from datetime import UTC, datetime
+from itertools import accumulate, takewhile, zip_longest
 
 from wekahar.errors import DataError, listing
 from wekahar.io import devices
-from wekahar.io.text import columns
+from wekahar.io.devices import Device
+from wekahar.io.reading import NotARecording
+from wekahar.io.text import columns, roles
 from wekahar.io.text.dialect import Dialect, filled, is_data, kind, sniff
-from wekahar.text import NUMBER
+from wekahar.signals.pace import TO_SECONDS, is_epoch
 
 Row = tuple[int, list[str]]
-
-
-class NotARecording(DataError):
-    """The file has no accelerometer columns. In a folder it is passed over."""
+PLAIN = Device("plain", "")
+_DATE_CODES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"}
 
 
 @dataclass
-class Layout:
-    dialect: Dialect
-    first_line: int  # of the data
-    names: list[str]
-    rows: list[list[str]]  # the first data rows
-    roles: dict[str, int] = field(default_factory=dict)
-    device: str = "plain"
-    unit: str | None = None
-    usual_unit: str | None = None
-    time_unit: str | None = None
+class Layout(roles.Columns):
+    """Columns, and where they are in a text."""
+
+    dialect: Dialect = field(default_factory=lambda: Dialect(","))
+    first_line: int = 1  # of the data
     rate: float | None = None
-    start: str | None = None  # the first sample's date and time, if the banner gives them
-    date_order: str | None = None
-    gravity: bool | None = None
-    header: list[str] = field(default_factory=list)
-    choices: list[str] = field(default_factory=list)  # made where several columns could serve
-
-    def cells(self, column: int) -> list[str]:
-        return [row[column] for row in self.rows if column < len(row) and row[column]]
-
-    @property
-    def dated(self) -> bool:
-        kinds = Counter(
-            map(kind, self.cells(self.roles["time"])[:20] if "time" in self.roles else ())
-        )
-        return kinds["d"] > kinds["n"]
+    start: float | None = None  # the first sample's time since 1970, if the banner gives it
+    utc: bool = False
 
     @property
     def decimal(self) -> str:
-        return "," if any("," in cell for a in "xyz" for cell in self.cells(self.roles[a])) else "."
+        axes = [column for triple in self.sensors for column in triple.columns]
+        return "," if any("," in cell for column in axes for cell in self.cells(column)) else "."
 
 
 def _textual(row: Row) -> bool:
@@ -61,21 +44,28 @@ def _stacked(rows: list[list[str]]) -> list[str]:
     return [" ".join(filter(None, cells)) for cells in zip_longest(*rows, fillvalue="")]
 
 
+def _axes(named: Mapping[str, str]) -> list[str]:
+    """The columns that an option gives for acceleration."""
+    sensors = columns.named_sensors(named)
+    return next((axes for name, axes in sensors.items() if not name.endswith(("gyro", "mag"))), [])
+
+
 def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layout | None:
-    """The layout, if some row names the three axes."""
-    by_name, streak = "x" in named and not named["x"].isdecimal(), 0
+    """The names and the first rows, if some row names three axes."""
+    axes, streak = _axes(named), 0
     for index, (line, cells) in enumerate(rows):
-        streak = (streak + 1) * is_data(cells)
+        streak = streak + 1 if is_data(cells) else 0
         if streak > 20:
             break
         if streak or len(cells) < 3:
             continue
-        if by_name:
-            heads = all(columns.locate(named[axis], cells) is not None for axis in "xyz")
-        elif "x" in named:
-            heads = not any(map(_textual, rows[index + 1 : index + 2]))
+        if axes and not axes[0].isdecimal():
+            heads = all(columns.locate(axis, cells) is not None for axis in axes)
+        elif axes:
+            wide = filled(cells) >= max(int(axis) for axis in axes if axis.isdecimal())
+            heads = wide and not any(map(_textual, rows[index + 1 : index + 2]))
         else:
-            heads = bool(columns.sensors(cells))
+            heads = bool(columns.triples(cells))
         if not heads:
             continue
         if all(
@@ -85,134 +75,116 @@ def _headed(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layo
             cells = ["", *cells]  # R numbers its rows, and gives that column no name.
         below = list(takewhile(_textual, rows[index + 1 : index + 4]))
         stack = [cells, *(row for _, row in below if filled(row) > 1)]
-        found = columns.sensors(_stacked(stack))
+        found = columns.triples(_stacked(stack))
         if index and found and found[0].repeated:  # A row of groups above: x, y, z, x, y, z.
             groups = accumulate(rows[index - 1][1], lambda left, own: own or left, initial="")
             stack.insert(0, list(groups)[1:])
         data = rows[index + 1 + len(below) :]
-        names = _stacked(stack) if found or "x" in named else cells
+        names = _stacked(stack) if found or axes else cells
         first = data[0][0] if data else line + len(below) + 1
-        layout = Layout(dialect, first, names, [row for _, row in data])
-        _place(layout, cells, named)
-        return layout
+        return Layout(names, cells, [row for _, row in data], dialect=dialect, first_line=first)
     return None
 
 
-def _headerless(dialect: Dialect, rows: list[Row], named: Mapping[str, str]) -> Layout | None:
-    shapes = ("".join(map(kind, cells[: filled(cells)])) for _, cells in rows[-12:])
-    usual = Counter(shapes).most_common(1)[0][0]
-    start = next((index for index, (_, cells) in enumerate(rows) if is_data(cells, 2)), 0)
-    if any(filled(cells) >= max(len(usual), 3) for _, cells in rows[:start]):
-        return None  # There is a header, and it names no accelerometer.
-    known = next((each for each in devices.HEADERLESS if re.fullmatch(each[1], usual)), None)
-    if not known and not named.get("x", "").isdecimal():
+def _headerless(dialect: Dialect, rows: list[Row]) -> Layout | None:
+    """Columns named by their places, unless there is a header."""
+    width = Counter(filled(cells) for _, cells in rows[-12:]).most_common(1)[0][0]
+    start = next((index for index, (_, cells) in enumerate(rows) if is_data(cells, 2)), None)
+    if start is None or width < 3 or any(filled(cells) >= width for _, cells in rows[:start]):
         return None
-    names = [str(column + 1) for column in range(len(usual))]
-    layout = Layout(dialect, rows[start][0], names, [cells for _, cells in rows[start:]])
-    if known and "x" not in named:
-        layout.device = known[0]
-        layout.roles = {role: column for column, role in enumerate(known[2])}
-    _place(layout, names, named)
-    return layout
+    names, data = [str(column + 1) for column in range(width)], [cells for _, cells in rows[start:]]
+    return Layout(names, names, data, dialect=dialect, first_line=rows[start][0])
 
 
-def _place(layout: Layout, header: list[str], named: Mapping[str, str]) -> None:
-    """Give each role its column: by option, else by name."""
-    for role, wanted in named.items():
-        column = columns.locate(wanted, header)
-        if column is None:
-            raise DataError(f"has no column '{wanted}'. Its columns are: {listing(header)}.")
-        layout.roles[role] = column
-    if "x" not in layout.roles:
-        _choose_sensor(layout)
-    layout.header = header
+def _by_shape(layout: Layout) -> Device | None:
+    """The known layout with no header whose cells are of the same kinds."""
 
-    def free(role: str) -> list[int]:
-        names = layout.names if role == "time" else header
-        found = [j for j in columns.with_role(role, names) if j not in layout.roles.values()]
-        return [] if role in layout.roles else found
+    def shape(cells: list[str]) -> str:
+        kinds = "".join(map(kind, cells[: filled(cells)]))
+        whole = re.match(r"\d{9,19}(?=[.,]|$)", cells[0])
+        epoch = whole and any(is_epoch(int(whole[0]) * tick) for tick in TO_SECONDS.values())
+        return "e" + kinds[1:] if epoch else kinds
 
-    for role, option in (("subject", "--subject"), ("activity", "--label")):
-        if found := sorted(free(role), key=lambda j: columns.words(header[j]) != role):
-            layout.roles[role] = found[0]
-            if len(found) > 1:
-                layout.choices.append(f"took the {role} from {header[found[0]]} (see {option})")
-    for role in ("sensor", "stream"):
-        for index, column in enumerate(j for j in free(role) if len(set(layout.cells(j))) <= 12):
-            layout.roles[role if index == 0 else f"stream {column}"] = column
-    if found := free("time"):
-        only = len(found) == 1
-        layout.roles["time"] = found[0] if only else max(found, key=partial(_fineness, layout))
-    if layout.dated and re.match(r"\d\d?:", layout.cells(layout.roles["time"])[0]):
-        days = [j for j in free("date") if re.search(r"\d\W\w+\W\d", "".join(layout.cells(j)[:1]))]
-        layout.roles.update(zip(["date"], days, strict=False))
-    axis = layout.names[layout.roles["x"]]
-    layout.unit = columns.unit_in(axis, devices.UNITS)
-    if re.search(devices.WITHOUT_GRAVITY, columns.words(axis)):
-        layout.gravity = False
-    if "time" in layout.roles:
-        layout.time_unit = columns.unit_in(layout.names[layout.roles["time"]], devices.TIME_UNITS)
+    usual = Counter(map(shape, layout.rows[-12:])).most_common(1)[0][0]
+    return next((each for each in devices.HEADERLESS if re.fullmatch(each.mark, usual)), None)
 
 
-def _fineness(layout: Layout, column: int) -> tuple[bool, bool, bool, int]:
-    """The best clock has times, is calibrated, keeps rising, and seldom repeats."""
-    cells = [cell for cell in layout.cells(column) if kind(cell) != "t"]
-    calibrated = not re.search(devices.COUNTS, columns.words(layout.names[column]))
-    values = [
-        float(cell.replace(",", "."))
-        for cell in cells
-        if re.fullmatch(NUMBER, cell.replace(",", "."))
-    ]
-    rising = sum(after < before for before, after in pairwise(values)) <= 1
-    return bool(cells), calibrated, rising, round(10 * len(set(cells)) / max(len(layout.rows), 1))
+def _with_device(named: Mapping[str, str], device: Device) -> Mapping[str, str]:
+    """The user's columns, over the device's. A user who names acceleration replaces its sensors."""
+    known = columns.parse_option(device.columns or None)
+    return named if _axes(named) else known | dict(named)
 
 
-def _choose_sensor(layout: Layout) -> None:
-    best, *others = columns.sensors(layout.names)
-    chosen = listing(layout.names[column] for column in best.columns)
-    if best.counts:
-        raise DataError(f"holds raw counts, not acceleration ({chosen}). Export calibrated data.")
-    if best.repeated:
-        raise DataError(f"repeats the columns {chosen}. Choose by position: --columns x=2,y=3,z=4.")
-    layout.roles.update(zip("xyz", best.columns, strict=True))
-    if any(other.rank[:2] == best.rank[:2] for other in others):
-        layout.choices.append(f"of its accelerometers, took {chosen} (see --columns)")
+def device_of(opening: str, name: str) -> tuple[Device, re.Match[str] | None]:
+    """The export that a table's first lines show, and the mark that shows it."""
+    marks = ((each, re.search(each.mark, opening, re.IGNORECASE)) for each in devices.DEVICES)
+    device, mark = next(((each, mark) for each, mark in marks if mark), (PLAIN, None))
+    if device.refusal:
+        raise DataError(f"{name} {device.refusal}.")
+    return device, mark
 
 
 def detect(block: str, name: str, named: Mapping[str, str]) -> Layout:
     """The layout of a file, from its first block of text. `named` maps roles to columns."""
     dialect, rows = sniff(block, name)
-    if not rows:
-        raise NotARecording(f"{name} is empty.")
     opening = "\n".join(block[:20_000].split("\n", 15)[:15])
-    device = next((d for d in devices.DEVICES if re.search(d.mark.lower(), opening.lower())), None)
-    if device and device.refusal:
-        raise DataError(f"{name} {device.refusal}.")
-    try:
-        layout = _headed(dialect, rows, named) or _headerless(dialect, rows, named)
-    except DataError as error:
-        raise DataError(f"{name} {error}") from None
+    device, mark = device_of(opening, name)
+    if not (rows := rows[device.banner_lines :]):
+        raise NotARecording(f"{name} is empty.")
+    named = _with_device(named, device)
+    layout = _headed(dialect, rows, named)
     if layout is None:
-        widest = max((cells for _, cells in rows[:15]), key=filled)
-        raise NotARecording(
-            f"{name} has no accelerometer columns, only {listing(filter(None, widest))}. If three "
-            "are x, y and z, name them: --columns time=T,x=A,y=B,z=C. If it is a table of "
-            "features, name its class with --label, and --ignore any time column."
-        )
+        layout = _headerless(dialect, rows)
+        if layout and not _axes(named):
+            known = _by_shape(layout)
+            if known is None:
+                raise _no_header(name, layout)
+            named, device = _with_device(named, known), known if device is PLAIN else device
+    if layout is None:
+        raise no_sensor(name, max((cells for _, cells in rows[:15]), key=filled), _axes(named))
     if not layout.rows:
         raise NotARecording(f"{name} has a header but no samples.")
+    layout.device = device
+    roles.assign(layout, name, named)
     if sum(filled(row) > len(layout.names) for row in layout.rows) > len(layout.rows) / 2:
         raise DataError(
             f"{name}, line {layout.first_line}: rows have more cells than the header has names. "
             "If a decimal mark or a date holds the separator, save it with semicolons."
         )
     banner = "\n".join(block[:100_000].split("\n", layout.first_line)[: layout.first_line - 1])
+    _read_banner(layout, banner)
+    if mark and device.banner_lines:
+        layout.start, layout.rate, layout.utc = float(mark["start"]), float(mark["rate"]), True
+    return layout
+
+
+def _read_banner(layout: Layout, banner: str) -> None:
     if rate := re.search(devices.BANNER_RATE, banner, re.IGNORECASE):
         layout.rate = float(rate[1].replace(",", "."))
-    if start := re.search(devices.BANNER_START, banner, re.IGNORECASE):
-        layout.start = f"{start['day']} {start['time']}"
-        layout.date_order = "mdy" if start["order"] in "Mm" else "dmy"
-    if device:
-        layout.device, layout.usual_unit = device.name, device.unit
-        layout.gravity = device.gravity if layout.gravity is None else layout.gravity
-    return layout
+    if start := re.search(devices.BANNER_START, banner):
+        form = re.sub(r"y+|M+|d+", lambda code: _DATE_CODES.get(code[0], "%d"), start["format"])
+        try:
+            when = datetime.strptime(f"{start['day']} {start['time']}", f"{form} %H:%M:%S")
+            layout.start = when.replace(tzinfo=UTC).timestamp()
+        except (ValueError, re.error):
+            layout.choices.append(
+                f"left it undated, since its start, {start['day']}, is not {start['format']}"
+            )
+
+
+def _no_header(name: str, layout: Layout) -> NotARecording:
+    return NotARecording(
+        f"{name} has {len(layout.names)} columns and no header. Give their positions from 1, like "
+        "--columns acc=1-3 or --columns time=1,torso.acc=2-4,torso.gyro=5-7."
+    )
+
+
+def no_sensor(name: str, cells: list[str], wanted: list[str]) -> NotARecording:
+    shown = listing(filter(None, cells))
+    if wanted:
+        return NotARecording(f"{name} has no columns {listing(wanted)}, only {shown}.")
+    return NotARecording(
+        f"{name} has no accelerometer columns, only {shown}. If three are x, y and z, name them: "
+        "--columns time=T,x=A,y=B,z=C. If it is a table of features, name its class with --label, "
+        "and --ignore any time column."
+    )

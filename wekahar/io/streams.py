@@ -1,0 +1,270 @@
+"""One file's chunks to streams: each sensor of each recording, as segments in SI units."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from wekahar.errors import DataError, listing
+from wekahar.io import devices, units
+from wekahar.io.intervals import Timeline
+from wekahar.io.paths import Named
+from wekahar.io.reading import Reading
+from wekahar.io.text.dates import MonthFirst
+from wekahar.io.units import Conversion, Evidence
+from wekahar.signals import quality
+from wekahar.signals.chunks import Chunk
+from wekahar.signals.clock import Clock
+from wekahar.signals.notes import MOST_LINES, Fault, Log
+from wekahar.signals.segments import Segment, cut_by
+from wekahar.signals.sensors import Sensor
+from wekahar.signals.spool import Shelf, Spool
+from wekahar.signals.track import Track
+from wekahar.text import match_key
+
+MOST_WAITING = 3_000_000  # samples in memory, of all streams, whose clocks are still to be mended
+_INVENTED = {
+    "filler": "filler of 0, 0, 0",
+    "idle": "idle sleep, in which the last sample is repeated",
+    "stuck": "a stuck sensor",
+}
+Key = tuple[int, str, str]  # a subject's code, a trial and a sensor's name
+
+
+@dataclass
+class Stream:
+    """One sensor of one recording."""
+
+    sensor: Sensor
+    segments: list[Segment]
+    conversion: Conversion
+    timeline: Timeline
+    reading: Reading
+    columns: str
+    loose: bool  # whether its position counts only if another is worn at the same time
+    faults: list[Fault] = field(default_factory=list)
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return match_key(self.segments[0].subject), self.segments[0].take
+
+
+def read_streams(
+    chunks: Callable[[Reading], Iterable[Chunk]], reading: Reading, named: Named, spool: Spool
+) -> list[Stream]:
+    try:
+        return _File(reading, named, spool).read(chunks)
+    except MonthFirst:
+        return _File(replace(reading, month_first=True), named, spool).read(chunks)
+
+
+class _File:
+    def __init__(self, like: Reading, named: Named, spool: Spool) -> None:
+        self.reading = Reading(
+            like.name, like.options, like.from_path, month_first=like.month_first
+        )
+        self.reading.named_kind = named.kind
+        self.named, self.spool = named, spool
+        self.tracks: dict[Key, Track] = {}
+        self._trials: dict[str, str] = {}  # as first spelt
+        self._several = False  # whether it holds several recordings
+        self._nameless: dict[int, Log] = {}  # the lines of each blank subject
+
+    def read(self, chunks: Callable[[Reading], Iterable[Chunk]]) -> list[Stream]:
+        reading, shelf, unchecked = self.reading, Shelf(), 0
+        for chunk in chunks(reading):
+            self._push(chunk)
+            unchecked += len(chunk) * len(chunk.samples)
+            if unchecked > MOST_WAITING // 4:
+                unchecked = 0
+                if sum(track.clock.waiting for track in self.tracks.values()) > MOST_WAITING:
+                    for track in self.tracks.values():
+                        track.clock.shelve(shelf)
+        reading.log.place = reading.place
+        self._close()
+        if reading.signs == "either" and self.named.signs:
+            reading.signs = self.named.signs
+        streams = [stream for stream in self._streams() if stream.segments]
+        if not streams and reading.unread and not self.tracks:
+            raise Unwanted(reading.unread)
+        if not streams:
+            notes = reading.log.notes()
+            reasons = listing(f"{note.place} {note.lines[0]}: {note.reason}" for note in notes)
+            raise DataError(f"{reading.name} has no usable samples ({reasons or 'it is empty'}).")
+        return streams
+
+    def _push(self, chunk: Chunk) -> None:
+        reading = self.reading
+        subject = reading.subjects.code(chunk.subject, 0)
+        if chunk.subject.casefold() in devices.BLANK and "subject" in reading.columns:
+            self._nameless.setdefault(subject, Log(reading.name)).skip("", chunk.lines)
+        for place, (name, values) in enumerate(chunk.samples.items()):
+            key = subject, match_key(chunk.trial), name
+            if key not in self.tracks:
+                log = Log(reading.name, most=0) if place else reading.log  # One tells for all.
+                rate = reading.rate or reading.options.source_rate
+                self.tracks[key] = Track(Clock(log, rate, reading.steady), self.spool)
+                self._trials[key[1]] = chunk.trial
+            self.tracks[key].push(replace(chunk, samples={name: values}))
+
+    def _close(self) -> None:
+        """Finish the tracks, less those with no subject among others, and stray records."""
+        reading = self.reading
+        if any(key[0] not in self._nameless for key in self.tracks):
+            for code, lines in self._nameless.items():
+                reading.log.skip_all(f"the subject is missing ('{reading.subjects[code]}')", lines)
+            self.tracks = {
+                k: track for k, track in self.tracks.items() if k[0] not in self._nameless
+            }
+        self._several = len(set(map(self._about, self.tracks))) > 1
+        for key, track in list(self.tracks.items()):
+            track.close()
+            if track.count == 1 and self._several:
+                reading.log.skip(f"the only record of '{self._about(key)}'", track.lines(0, 1))
+            if track.count <= self._several:
+                del self.tracks[key]
+
+    def _subject(self, key: Key) -> str:
+        return "" if key[0] in self._nameless else self.reading.subjects[key[0]]
+
+    def _about(self, key: Key) -> str:
+        position = Sensor.named(key[2]).position if self.reading.loose else ""
+        return ", ".join(filter(None, (self._subject(key), position, self._trials[key[1]])))
+
+    def _streams(self) -> Iterator[Stream]:
+        """Each track in SI units. Only acceleration whose unit is unclear fails the whole file."""
+        by_name: dict[str, dict[Key, Evidence]] = defaultdict(dict)
+        for key, track in self.tracks.items():
+            by_name[key[2]][key] = Evidence(*track.means, track.peak, track.whole_numbers)
+        settled: dict[str, Conversion] = {}
+        order = ["acc", "gravity", "linear", "gyro", "mag"]
+        for name in sorted(by_name, key=lambda name: order.index(Sensor.named(name).kind)):
+            parts, kind = by_name[name], Sensor.named(name).kind
+            like = next(iter(settled.values()), None) if kind == "linear" else None
+            try:
+                whole = units.settle(name, self.reading, units.pooled(list(parts.values())), like)
+            except DataError as error:
+                if not settled:
+                    raise
+                cause = str(error).replace(self.reading.name, "it").removesuffix(".")
+                self.reading.log.choose(f"left out {name}: {cause}", [1])
+                continue
+            settled[name] = whole
+            for key, evidence in parts.items():  # Recordings pasted into one file may differ.
+                apart = len(parts) > 1 and kind == "acc" and len(evidence.sizes()) > 2
+                own = units.settle(name, self.reading, evidence, whole) if apart else whole
+                yield self._stream(key, own)
+
+    def _stream(self, key: Key, conversion: Conversion) -> Stream:
+        reading, track, own = self.reading, self.tracks[key], Sensor.named(key[2])
+        kind = "linear" if own.kind == "acc" and not conversion.gravity else own.kind
+        position = own.position or self.named.position
+        if own.position and not self.named.loose:
+            position = f"{self.named.position}_{own.position}"
+        reverse = own.kind not in ("gyro", "mag") and units.has_apple_signs(reading, conversion)
+        if kind in ("acc", "linear"):
+            self._note_signs(reverse)
+        doubt = reading.dates.doubt() if reading.dates else None
+        like = Segment(
+            f"{reading.name} ({self._about(key)})" if self._several else reading.name,
+            reading.from_path.get("subject") or self._subject(key),
+            "",
+            0.0,
+            0.0,
+            np.nan,
+            (),
+            clock=reading.start,
+            dated=reading.dated and not doubt,
+            utc=reading.utc,
+            scale=-conversion.scale if reverse else conversion.scale,
+            zero=conversion.zero,
+            take=f"{self.named.take}/{key[1]}",
+        )
+        wholes = [whole for _, whole in track.stretches(like)]
+        spans = [(whole.clock, whole.clock + whole.duration) for whole in wholes]
+        timeline = Timeline(
+            reading.name,
+            like.subject,
+            min(first for first, _ in spans),
+            max(last for _, last in spans),
+            reading.tick,
+            reading.dated,
+            reading.utc,
+            time_of_day=bool(reading.dates and not reading.dated),
+            doubt=doubt,
+            rate=reading.rate,
+            stretches=spans,
+        )
+        sleeps = reading.device == "ActiGraph" and not reading.scales
+        watched = Sensor("acc", gravity=False) if kind == "linear" else Sensor(kind)
+        runs = [] if kind == "gravity" else track.screen.runs(watched, conversion.scale, sleeps)
+        segments = self._segments(
+            track, like, [r for r in runs if r.kind in quality.INVENTED], kind
+        )
+        loose = reading.loose if own.position else self.named.loose
+        columns = reading.columns.get(key[2], "")
+        faults = list(self._faults(runs, wholes))
+        sensor = Sensor(kind, position)
+        return Stream(sensor, segments, conversion, timeline, reading, columns, loose, faults)
+
+    def _note_signs(self, reverse: bool) -> None:
+        if reverse:
+            self.reading.log.choose("reversed Apple's signs, to match Android's", [1])
+        elif self.reading.signs == "either":
+            self.reading.log.choose(
+                "assumed Android's signs. An iPhone's are reversed: keep Metadata.csv beside it",
+                [1],
+            )
+
+    def _segments(
+        self, track: Track, like: Segment, invented: list[quality.Run], kind: str
+    ) -> list[Segment]:
+        """A track cut at its gaps, around its invented samples, and where its label changes."""
+        log = self.reading.log
+        for run in invented:
+            lines = track.lines(run.first, run.first + min(run.samples, MOST_LINES))
+            if kind == "acc":
+                log.skip(_INVENTED[run.kind], lines, run.samples)
+            else:
+                log.remark(f"left out of {kind}: {_INVENTED[run.kind]}", lines)
+        labels = [(0, track.count, self.reading.from_path.get("activity", ""))]
+        if not labels[0][2]:
+            labels = [(a, b, self._activity(track, a, b, code)) for a, b, code in track.labels]
+        stops, segments = [stop for _, stop, _ in labels], []
+        for first, whole in track.stretches(like, invented):
+            low, high = np.searchsorted(stops, [first, first + whole.samples])
+            own = [
+                (start - first, stop - first, name) for start, stop, name in labels[low : high + 1]
+            ]
+            segments += cut_by(self.spool, whole, own)
+        return segments
+
+    def _activity(self, track: Track, start: int, stop: int, code: int) -> str:
+        name = self.reading.activities[code]
+        if name and name.casefold() in devices.BLANK:
+            track.clock.log.repair(
+                f"the label '{name}' was taken as no label", track.lines(start, stop)
+            )
+            return ""
+        return name
+
+    def _faults(self, runs: list[quality.Run], wholes: list[Segment]) -> Iterator[Fault]:
+        """The faults that were found, and those that the file records, on the recording's time."""
+        first, starts = wholes[0], [whole.start for whole in wholes]
+        about = Fault("", 0, 0, recording=first.recording, dated=first.dated, utc=first.utc)
+        for run in runs:
+            whole = wholes[int(np.searchsorted(starts, run.start, "right")) - 1]
+            end, cut = run.end + np.nan_to_num(1 / whole.rate), run.kind in quality.INVENTED
+            yield replace(
+                about, kind=run.kind, start=run.start, end=float(end), cut=cut, epoch=whole.epoch
+            )
+        for fault in self.reading.faults:
+            start, end = fault.start - first.epoch, fault.end - first.epoch
+            yield replace(
+                about, kind=fault.kind, start=start, end=end, cut=fault.cut, epoch=first.epoch
+            )
+
+
+class Unwanted(Exception):
+    """A file holds only sensors that were not asked for. Its argument is their names."""
