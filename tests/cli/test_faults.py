@@ -13,6 +13,7 @@ from support import WEKAHAR, blobs, cli, cli_json, python, study_csv
 
 import wekahar
 
+pytestmark = pytest.mark.slow
 SLOW = ("--classifier", "mlp -N 1500", "--cv", "windows", "--jobs", "2")
 
 
@@ -66,6 +67,27 @@ def test_a_killed_worker_costs_only_its_fold(table, expected, fresh_cache):
     run, workers = midway(table, fresh_cache)
     workers[0].kill()
     assert json.loads(run.communicate()[0]) == expected
+
+
+def test_ctrl_c_is_prompt_while_a_task_runs_in_the_caller():
+    code = """
+import os, signal, time, numpy
+from wekahar.evaluation.schedule import Resources, Task, run
+
+def endless(X):
+    os.kill(os.getpid(), signal.SIGINT)
+    while True:
+        X @ X
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+task = Task("a", endless, lambda: (numpy.ones((300, 300)),), lambda: 1, in_caller=True)
+try:
+    run([task], Resources(cache=False))
+except KeyboardInterrupt:
+    print("interrupted", flush=True)
+    os._exit(0)
+"""
+    assert python(code, timeout=30) == "interrupted\n"
 
 
 def test_java_out_of_memory_names_the_setting(table):

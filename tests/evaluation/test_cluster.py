@@ -5,14 +5,17 @@ import sys
 import threading
 import time
 
+import numpy as np
 import pytest
 from support import blobs
 
 import wekahar
+from wekahar.evaluation import schedule
 
 distributed = pytest.importorskip("distributed")
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(fresh_cache, tmp_path):
     table, options = blobs(600), {"classifier": "mlp", "select": "cfs", "cv": "loso"}
     expected = wekahar.evaluate(table, **options, cache=False).predictions
@@ -35,6 +38,11 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(fresh_cache
         finished = []
         try:
             cluster.wait_for_workers(2, timeout=60)
+            where = schedule.Task(
+                "a", lambda: {"pid": np.array(os.getpid())}, tuple, lambda: 1, in_caller=True
+            )
+            schedule.run([where], schedule.Resources(scheduler=address, cache=False))
+            assert where.result["pid"] in [worker.pid for worker in workers]
             threading.Thread(target=kill_one_midway).start()
             assert wekahar.evaluate(table, **options, scheduler=address).predictions.equals(
                 expected
