@@ -149,3 +149,11 @@ def test_a_value_to_tune_cannot_hide_a_scheme(file, options):
     text = f'classifier = "FilteredClassifier"\n[[part]]\ntune = ["S=1,2", "F={FILTER}"]'
     with pytest.raises(WekaharError, match="SubsetByExpression.*--trust"):
         wekahar.run(file(text), blobs(), **options)
+
+
+def test_a_received_file_among_the_built_in_ones_is_checked_too(file, tmp_path, monkeypatch, ran):
+    monkeypatch.setattr("wekahar.studies.experiment.BUILT_IN", tmp_path)
+    file(f"classifier = {json.dumps(ACTING)}", "received.toml")
+    with pytest.raises(WekaharError, match="--trust"):
+        wekahar.run("received", blobs())
+    assert not ran()

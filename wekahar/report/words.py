@@ -61,6 +61,9 @@ def setting(cells: pd.DataFrame) -> str:
     if cells.empty:
         return ""
     words = [joined(cells["features"].replace("", "ready features"), "or")]
+    sensors = set(cells.get("sensors", ())) - {"", "acc"}
+    if sensors and cells["sensors"].nunique() == 1:
+        words[0] += f" of {sensors.pop()}"
     if windows := [
         each + "-sample" if each.isdigit() else each for each in cells["window"] if each
     ]:

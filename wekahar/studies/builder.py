@@ -87,7 +87,7 @@ class Builder:
         """Every key of a cell, spelt one way. How to cut may stay None, as a ready table needs."""
         settings = {key: OPTIONS[key].default for key in CELL_KEYS}
         settings |= dict.fromkeys(Extracting.__annotations__)
-        settings |= {key: value for key, value in written.items() if value is not None}
+        settings |= written
         if (select := settings["select"]) not in self._selectors:
             self._selectors[select] = resolve_selector(select)
         settings["select"] = self._selectors[select]

@@ -18,7 +18,7 @@ from wekahar.features import sets
 from wekahar.options import PathLike
 from wekahar.sources import file_source
 from wekahar.studies import keys, safety
-from wekahar.studies.keys import CELL_KEYS, OPTIONS, PROTOCOLS, SIDES, Settings, dashed, layers
+from wekahar.studies.keys import CELL_KEYS, OPTIONS, PROTOCOLS, Settings, dashed, layers
 
 BUILT_IN = Path(str(resources.files("wekahar.experiments")))
 PATHS = ("data", *(key for key, each in OPTIONS.items() if os.PathLike[str] in get_args(each.kind)))
@@ -59,8 +59,6 @@ class Experiment:
     @cached_property
     def needs_trust(self) -> bool:
         """Whether a file with all these settings would need --trust."""
-        if self.built_in and not self.overrides.keys() & {*CELL_KEYS, *SIDES, "part"}:
-            return False
         try:
             safety.check_cells(self.cells(), {}, self.path.name)
         except Untrusted:
@@ -120,11 +118,10 @@ def load(experiment: PathLike, overrides: Mapping[str, Any]) -> Experiment:
         raise OptionError(f"{path} is not valid TOML: {error}.") from None
     safety.check_keys(content, path.name)
     own, given = keys.checked(content, path.name), keys.checked(overrides, "the options")
-    if path.parent != BUILT_IN:
-        _locate(own, path.parent, bool(given.get("trust")))
+    _locate(own, path.parent, bool(given.get("trust")))
     found = Experiment(path, _overridden(own, given), given)
     _check(found)
-    if not found.built_in and not found["trust"]:
+    if not found["trust"]:  # Even among ours, where a user may have put a received file.
         safety.check_cells(found.cells(), given, path.name)
         if "data" not in given:
             safety.check_data(found["data"], path.name)
@@ -137,7 +134,7 @@ def _locate(settings: Settings, folder: Path, trust: bool) -> None:
         if isinstance(value := settings.get(key), str):
             if not trust:
                 safety.check_paths(key, value)
-            if os.path.exists(folder / value):
+            if folder != BUILT_IN and os.path.exists(folder / value):
                 settings[key] = str(folder / value)
     for layer in layers(settings):
         if "features" in layer:

@@ -146,9 +146,11 @@ def _adapter(name: str) -> Any:
 
 def _value(option: Option, value: Any, where: str) -> Any:
     """One value, as plain text, a number, a function, a dict or a tuple."""
-    if value is None or (option.name, value) == ("rate", "own"):
+    if (option.name, value) == ("rate", "own"):
         return value
     wrong = f"in {where}, {dashed(option.name)} is {value!r}."
+    if value is None:
+        raise OptionError(f"{wrong} Within a list, spell out the default.")
     try:
         value = _adapter(option.name).validate_python(value)
     except ValueError as error:

@@ -12,6 +12,7 @@ from wekahar.studies.experiment import BUILT_IN, Experiment, built_in, load
 from wekahar.studies.keys import Settings
 from wekahar.studies.tidy import GRID
 
+MOST_VALUE = 100_000  # A value is a score, or the number of a chosen feature.
 # Keys that leave a run comparable with its paper.
 _NEUTRAL = ("data", "jobs", "scheduler", "cache", "trust", "protocol", "classifier", "fast")
 _LABELS = ("title", "paper", "arff")
@@ -45,10 +46,12 @@ def figures(experiment: Experiment, dataset: str) -> pd.DataFrame:
         with reading(name):
             frame = files.read_csv(path)
         frame["value"] = frame["value"].astype(float)
+        if not frame["value"].abs().le(MOST_VALUE).all():
+            raise ValueError
     except DataError:
         raise
     except (KeyError, ValueError):
-        raise DataError(f"{name} needs a column of numbers called value.") from None
+        raise DataError(f"{name} needs a column called value, of numbers up to {MOST_VALUE:,}.") from None
     same = bool(dataset) and _as_published(experiment, path)
     frame["comparable"] = [
         "yes" if same and each == dataset else "no"

@@ -36,7 +36,7 @@ def _function(function: Any) -> str:
 
 def _plain(key: str, value: Any) -> Any:
     """One value as a file holds it, meaning the same from any folder."""
-    if key == "features" and value is not None:
+    if key == "features":
         names = [_function(each) if callable(each) else each for each in sets.parts(value)]
         value = with_code_in(Path.cwd(), names[0] if len(names) == 1 else tuple(names))
     if key in PATHS and isinstance(value, str) and os.path.exists(os.path.expanduser(value)):
@@ -53,10 +53,9 @@ def recorded(settings: Settings) -> Settings:
         elif key == "part":
             found[key] = [recorded(part) for part in value]
         elif OPTIONS[key].grid:
-            values = [_plain(key, OPTIONS[key].default if v is None else v) for v in value]
-            if values != [None]:
-                single = len(values) == 1 and not isinstance(values[0], list)
-                found[dashed(key)] = values[0] if single else values
+            values = [_plain(key, each) for each in value]
+            single = len(values) == 1 and not isinstance(values[0], list)
+            found[dashed(key)] = values[0] if single else values
         elif key not in _OF_THE_MACHINE:
             found[dashed(key)] = _plain(key, value)
     return found
@@ -109,7 +108,7 @@ def _words(key: str, value: Any) -> list[str] | None:
         value = value[0]
     for each in keys.listed(value):
         joined = isinstance(value, tuple) and not option.repeatable
-        if each in (None, "own", ()) or callable(each) or (joined and "," in each):
+        if each in ("own", ()) or callable(each) or (joined and "," in each):
             return None
     return option.words(value)
 

@@ -39,18 +39,26 @@ def check_cells(cells: Sequence[Settings], given: Settings, file: str) -> None:
         values = dict.fromkeys(cell.get(key) for cell in cells if key not in given)
         return [value for value in values if value is not None]
 
-    from wekahar.learning.learners import OWN  # It brings scikit-learn, which a rerun may not need.
-
     if any(map(sets.is_code, chosen("features"))):
         raise trust.Untrusted(f"in {file}, features names Python code.")
     for classifier in chosen("classifier"):
-        trust.check_classifier(classifier, own=OWN)
+        trust.check_classifier(classifier, own=() if _is_weka(classifier) else _own_learners())
     for selector in chosen("select"):
         trust.check_selector(selector)
     if not {"classifier", "tune"} <= given.keys():
         for classifier, tune in {(cell.get("classifier", ""), cell.get("tune")) for cell in cells}:
-            if tune and schemes.classifier_name((classifier or "").strip().partition(" ")[0]):
+            if tune and _is_weka(classifier):
                 _check_tuned(classifier, listed(tune))
+
+
+def _is_weka(classifier: str) -> bool:
+    return bool(schemes.classifier_name(classifier.strip().partition(" ")[0]))
+
+
+def _own_learners() -> Sequence[str]:
+    from wekahar.learning.learners import OWN  # It brings scikit-learn, which a rerun may not need.
+
+    return OWN
 
 
 def _check_tuned(classifier: str, tune: list[str]) -> None:
