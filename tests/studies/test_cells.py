@@ -1,7 +1,8 @@
 """A cell means what the same options mean to `evaluate`, and records what it did."""
 
+import numpy as np
 import pytest
-from support import blobs
+from support import blobs, study_frame
 
 import wekahar
 from wekahar.studies import engine
@@ -72,3 +73,26 @@ def test_a_long_run_says_its_plan_first(plain, monkeypatch, caplog):
     monkeypatch.setattr(engine, "LONG_SECONDS", 0)
     wekahar.run(plain, blobs(), classifier=["J48", "IBk"], cache=False)
     assert "the plan: cells 2 (held-out), folds 10, tasks left 10; about" in caplog.text
+
+
+def test_each_compares_sensors_positions_kinds_and_all():
+    frame, random = study_frame(), np.random.default_rng(1)
+    frame = frame.rename(columns={axis: f"thigh_acc_{axis}" for axis in "xyz"})
+    for name in (f"back_{kind}_{axis}" for kind in ("acc", "gyro") for axis in "xyz"):
+        frame[name] = random.normal(9.8 if name == "back_acc_z" else 0, 1, len(frame))
+    found = wekahar.run("sensors", frame, classifier="NaiveBayes", gyro_units="rad/s")
+    scores = {frozenset(row.sensors.split(",")): row.macro_f1 for row in found.results.itertuples()}
+    thigh, back, gyro = ({name} for name in ("thigh.acc", "back.acc", "back.gyro"))
+    assert list(found.results["status"]) == ["ok"] * 6
+    assert {*scores} == {*map(frozenset, (thigh, back, gyro, back | gyro, thigh | back, thigh | back | gyro))}
+    assert scores[frozenset(thigh)] > 0.9 > 0.6 > scores[frozenset(back | gyro)]
+
+
+def test_with_one_sensor_each_and_all_are_one_cell(study):
+    found = wekahar.run("sensors", study, classifier="NaiveBayes", sensors=["each", "all"])
+    assert list(found.results["sensors"]) == ["acc"]
+
+
+def test_two_functions_of_one_name_are_refused(plain, study):
+    with pytest.raises(wekahar.WekaharError, match="two feature functions are called lambda"):
+        wekahar.run(plain, study, features=[lambda w, rate: {}, lambda w, rate: {}])

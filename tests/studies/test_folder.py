@@ -5,7 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
-from support import study_csv
+from support import blobs, study_csv
 
 import wekahar
 from wekahar.errors import WekaharError
@@ -154,3 +154,11 @@ def test_any_change_runs_it_again(out, study, tmp_path, no_training, change):
             wekahar.run("exp2", study, out=out, **OPTIONS, **options.get(change, {}))
     finally:
         study_csv(study)
+
+
+def test_a_table_whose_subjects_changed_is_run_again(tmp_path):
+    frame = blobs().to_frame()
+    for subjects in (frame["subject"], frame["subject"].to_numpy()[::-1] + "x"):
+        frame.assign(subject=subjects).to_csv(tmp_path / "a.csv", index=False)
+        found = wekahar.run("exp2", tmp_path / "a.csv", out=tmp_path / "out", **OPTIONS)
+        assert set(found.predictions["subject"]) == set(subjects)

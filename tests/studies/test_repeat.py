@@ -5,7 +5,7 @@ import shlex
 
 import pandas as pd
 import pytest
-from support import study_csv
+from support import study_csv, study_frame
 from typer.testing import CliRunner
 
 import wekahar
@@ -80,7 +80,7 @@ def test_flags_say_what_was_turned_off(here):
 
 def test_data_and_functions_from_python_are_asked_for_again(here):
     frame, features = (
-        wekahar.read("my data.csv"),
+        study_frame(),
         [["ulster27", lambda windows, rate: spread(windows, rate)]],
     )
     options = {"classifier": "J48", "protocol": "held-out", "features": features}

@@ -12,6 +12,7 @@ from wekahar.evaluation.evaluate import _overlaps as overlaps
 from wekahar.evaluation.material import Steps
 from wekahar.evaluation.plan import Fold, Plan, arranged
 from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
+from wekahar.features import sets
 from wekahar.features.extract import WindowTooLong, extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
@@ -22,7 +23,7 @@ from wekahar.learning.steps import resolve_selector
 from wekahar.options import Extracting, given
 from wekahar.signals.recordings import Recordings
 from wekahar.signals.windows import to_samples
-from wekahar.studies import pca
+from wekahar.studies import pca, sensing
 from wekahar.studies.experiment import Experiment
 from wekahar.studies.keys import CELL_KEYS, OPTIONS, Settings
 from wekahar.text import pick
@@ -48,6 +49,14 @@ def _key(settings: Settings, names: tuple[str, ...]) -> Key:
     return tuple(settings[name] for name in names)
 
 
+def _check_names(features: list[Any]) -> None:
+    """Results know a function by its name alone, so two of one name would pass for one cell."""
+    named: dict[tuple[str, ...], Any] = {}
+    for part in (part for value in features if value for part in sets.parts(value)):
+        if named.setdefault(name := sets.set_names(part), part) != part:
+            raise OptionError(f"two feature functions are called {name[0]}. Rename one.")
+
+
 class Builder:
     """Makes each table and each split once, however many cells share it."""
 
@@ -69,14 +78,19 @@ class Builder:
 
     def cells(self) -> list[Cell]:
         """Each cell once, a scenario's together. Every name is checked before any is built."""
-        each = {}
+        each: dict[str, list[Any]] = {}
         if "each" in self.experiment.values("scenario"):
             each["scenario"] = list(self.scenarios)
+        if "each" in self.experiment.values("sensors"):
+            each["sensors"] = sensing.choices(self.data)
+        _check_names(self.experiment.values("features"))
         found = [self._settings(written) for written in self.experiment.cells(each)]
-        distinct = {tuple(settings.values()): settings for settings in found}
         scenarios = list(dict.fromkeys(settings["scenario"] for settings in found))
-        ordered = sorted(distinct.values(), key=lambda cell: scenarios.index(cell["scenario"]))
-        return [self._cell(settings) for settings in ordered]
+        found.sort(key=lambda settings: scenarios.index(settings["scenario"]))
+        cells: dict[Key, Cell] = {}
+        for cell in map(self._cell, found):
+            cells.setdefault(tuple(cell.settings.values()), cell)
+        return list(cells.values())
 
     def _preset(self, classifier: str) -> Preset:
         if classifier not in self._presets:

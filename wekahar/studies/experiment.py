@@ -69,7 +69,7 @@ class Experiment:
         """Each value that a grid key has in some cell."""
         return list(dict.fromkeys(v for grid in self._grids() for v in grid.get(key, [None])))
 
-    def cells(self, each: Mapping[str, list[str]] | None = None) -> list[Settings]:
+    def cells(self, each: Mapping[str, list[Any]] | None = None) -> list[Settings]:
         """The keys that each cell sets. `each` says what a key's value "each" stands for."""
         grids = list(self._grids())
         for grid, (key, names) in itertools.product(grids, (each or {}).items()):

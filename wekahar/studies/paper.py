@@ -51,7 +51,9 @@ def figures(experiment: Experiment, dataset: str) -> pd.DataFrame:
     except DataError:
         raise
     except (KeyError, ValueError):
-        raise DataError(f"{name} needs a column called value, of numbers up to {MOST_VALUE:,}.") from None
+        raise DataError(
+            f"{name} needs a column called value, of numbers up to {MOST_VALUE:,}."
+        ) from None
     same = bool(dataset) and _as_published(experiment, path)
     frame["comparable"] = [
         "yes" if same and each == dataset else "no"

@@ -12,6 +12,8 @@ from typing import Any
 import tomli_w
 
 from wekahar import files
+from wekahar.data import Data
+from wekahar.signals.recordings import Recordings
 from wekahar.errors import OptionError
 from wekahar.evaluation import cache
 from wekahar.features import sets
@@ -123,11 +125,20 @@ def command(experiment: Experiment) -> str | None:
     return shlex.join(words)
 
 
-def fingerprint(experiment: Experiment, settings: Settings, data: list[str]) -> str:
+def _layout(data: Data) -> str:
+    """What the data's own digest leaves out: whose each row is, and where it came from."""
+    if isinstance(data, Recordings):
+        rows = [(each.recording, each.start, each.rate) for each in data.segments]
+        return repr((data.origin, data.sensors, rows))
+    signals = [each.tobytes() for block in (data.raw() if data.raw else ()) for each in block.values()]
+    return cache.key(repr(data.origin), data.rows.to_csv(), *signals)
+
+
+def fingerprint(experiment: Experiment, settings: Settings, data: Data, digest: str) -> str:
     """A digest of all that decides a run's files, unless it names code or files of the user's."""
     package = Path(__file__).parents[1]
     code = sorted([*package.rglob("*.py"), *package.rglob("*.html")])
     shipped = sorted(experiment.path.parent.glob("*.csv")) if experiment.built_in else []
     digests = [files.digest(path) for path in (*code, *shipped, *experiment.named_files)]
-    everything = [experiment.name, settings, data, digests, cache.versions()]
+    everything = [experiment.name, settings, digest, _layout(data), digests, cache.versions()]
     return hashlib.sha256(json.dumps(everything).encode()).hexdigest()

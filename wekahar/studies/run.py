@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from wekahar import files
-from wekahar.data import Data, read
+from wekahar.data import Data
+from wekahar.data import load as load_data
 from wekahar.errors import DataError
 from wekahar.evaluation.schedule import Resources
 from wekahar.options import PathLike, Reading, Running, given, public, settled
 from wekahar.report.study import FILES as REPORT_FILES
 from wekahar.report.study import Report
-from wekahar.studies import repeat
+from wekahar.studies import repeat, sensing
 from wekahar.studies.experiment import Experiment, load
 from wekahar.studies.folder import TIDY_FILES, Folder, intact
 from wekahar.studies.keys import Experimenting
@@ -86,12 +87,14 @@ def conduct(
         files.check_folder(folder)
     _check(out, names, inputs)
     source = experiment["data"] if in_memory is None else in_memory
-    data = read(source, **given(Reading, experiment.settings))
+    data = load_data(source, experiment.settings | {"sensors": sensing.to_read(experiment)})
     inputs += data.origin.paths
     _check(out, names, inputs)
     facts = _facts(experiment, data)
-    if out and (finished := _finished(experiment, Path(out), arff_to, facts["fingerprint"])):
-        return finished
+    if out and in_memory is None:
+        finished = _finished(experiment, Path(out), arff_to, facts["fingerprint"])
+        if finished:
+            return finished
     if len(experiment.cells()) >= MANY_CELLS:
         Resources(**settled(Running, experiment.settings)).start_early()
 
@@ -138,7 +141,7 @@ def _facts(experiment: Experiment, data: Data) -> dict[str, Any]:
         "repeat": from_file,
         "settings": settings,
         "data": {"sha256": digest},
-        "fingerprint": repeat.fingerprint(experiment, settings, [data.origin.name, digest]),
+        "fingerprint": repeat.fingerprint(experiment, settings, data, digest),
     }
 
 
