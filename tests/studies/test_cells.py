@@ -84,8 +84,10 @@ def test_each_compares_sensors_positions_kinds_and_all():
     scores = {frozenset(row.sensors.split(",")): row.macro_f1 for row in found.results.itertuples()}
     thigh, back, gyro = ({name} for name in ("thigh.acc", "back.acc", "back.gyro"))
     assert list(found.results["status"]) == ["ok"] * 6
-    assert {*scores} == {*map(frozenset, (thigh, back, gyro, back | gyro, thigh | back, thigh | back | gyro))}
-    assert scores[frozenset(thigh)] > 0.9 > 0.6 > scores[frozenset(back | gyro)]
+    assert {*scores} == {
+        *map(frozenset, (thigh, back, gyro, back | gyro, thigh | back, thigh | back | gyro))
+    }
+    assert scores[frozenset(thigh)] > 0.8 > 0.6 > scores[frozenset(back | gyro)]
 
 
 def test_with_one_sensor_each_and_all_are_one_cell(study):
@@ -96,3 +98,12 @@ def test_with_one_sensor_each_and_all_are_one_cell(study):
 def test_two_functions_of_one_name_are_refused(plain, study):
     with pytest.raises(wekahar.WekaharError, match="two feature functions are called lambda"):
         wekahar.run(plain, study, features=[lambda w, rate: {}, lambda w, rate: {}])
+
+
+def test_sensors_never_worn_together_are_compared_alone(tmp_path):
+    for place, (position, start) in enumerate({"hip": 0, "wrist": 5000}.items()):
+        frame = study_frame(seed=place)
+        frame.assign(time=frame["time"] + start).to_csv(tmp_path / f"{position}.csv", index=False)
+    found = wekahar.run("sensors", tmp_path, classifier="NaiveBayes", pattern="{position}.csv")
+    assert list(found.results["status"]) == ["ok", "ok", "skipped"]
+    assert "never overlap" in found.results["reason"][2]

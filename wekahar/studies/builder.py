@@ -65,6 +65,7 @@ class Builder:
         self.activities = data.activities if isinstance(data, Recordings) else list(data.labels)
         self._presets: dict[str, Preset] = {}
         self._selectors: dict[str, str] = {}
+        self._chosen: dict[Any, Recordings] = {}
         self._extracted: dict[Key, FeatureTable] = {}
         self._shaped: dict[Key, FeatureTable] = {}
         self._levelled: dict[Key, FeatureTable] = {}
@@ -127,6 +128,17 @@ class Builder:
             settings["augment"] = False
         return settings
 
+    def _sensed(self, sensors: Any) -> Data:
+        """The data of these sensors. If never worn together, their cells are skipped."""
+        if not isinstance(self.data, Recordings):
+            return self.data
+        if sensors not in self._chosen:
+            try:
+                self._chosen[sensors] = self.data.choose(sensors)
+            except DataError as error:
+                raise Unavailable(str(error)) from None
+        return self._chosen[sensors]
+
     def _extract(self, settings: Settings) -> FeatureTable:
         key = _key(settings, _EXTRACTING)
         if key not in self._extracted:
@@ -134,8 +146,11 @@ class Builder:
             if settings["borders"] == "ignore" and isinstance(self.data, Recordings):
                 named, official = self.experiment["test_subjects"], self.data.origin.test_subjects
                 apart = choose_test_subjects(self.data.subjects, named, official)
+            data, options = self._sensed(settings["sensors"]), given(Extracting, settings)
+            if isinstance(data, Recordings):
+                options["sensors"] = None  # as chosen
             self._extracted[key] = extract(
-                self.data, borders=settings["borders"], apart=apart, **given(Extracting, settings)
+                data, borders=settings["borders"], apart=apart, **options
             )
         return self._extracted[key]
 

@@ -13,10 +13,10 @@ import tomli_w
 
 from wekahar import files
 from wekahar.data import Data
-from wekahar.signals.recordings import Recordings
 from wekahar.errors import OptionError
 from wekahar.evaluation import cache
 from wekahar.features import sets
+from wekahar.signals.recordings import Recordings
 from wekahar.studies import keys
 from wekahar.studies.experiment import PATHS, Experiment, with_code_in
 from wekahar.studies.keys import OPTIONS, SIDES, Settings, dashed
@@ -130,7 +130,9 @@ def _layout(data: Data) -> str:
     if isinstance(data, Recordings):
         rows = [(each.recording, each.start, each.rate) for each in data.segments]
         return repr((data.origin, data.sensors, rows))
-    signals = [each.tobytes() for block in (data.raw() if data.raw else ()) for each in block.values()]
+    signals = [
+        each.tobytes() for block in (data.raw() if data.raw else ()) for each in block.values()
+    ]
     return cache.key(repr(data.origin), data.rows.to_csv(), *signals)
 
 

@@ -11,7 +11,7 @@ from wekahar.data import Data
 from wekahar.data import load as load_data
 from wekahar.errors import DataError
 from wekahar.evaluation.schedule import Resources
-from wekahar.options import PathLike, Reading, Running, given, public, settled
+from wekahar.options import PathLike, Running, public, settled
 from wekahar.report.study import FILES as REPORT_FILES
 from wekahar.report.study import Report
 from wekahar.studies import repeat, sensing
