@@ -9,6 +9,9 @@ from functools import reduce
 from operator import xor
 
 import numpy as np
+import openpyxl
+import pandas as pd
+import xlwt
 
 START = datetime(2024, 2, 29, 23, 59, 50, tzinfo=UTC).timestamp()
 
@@ -120,3 +123,54 @@ def gt3x(acc, rate=25, *, kind="16 bits", asleep=(), calibration=None, deflated=
         for name, member in members.items():
             archive.writestr(zipfile.ZipInfo(name), member, method)
     return content.getvalue()
+
+
+def table(acc):
+    """A header, and rows at 50 Hz."""
+    return [["time", "x", "y", "z"], *([j / 50, *row] for j, row in enumerate(acc.tolist()))]
+
+
+def workbook(suffix, **sheets):
+    book = xlwt.Workbook() if suffix == ".xls" else openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.add_sheet(name) if suffix == ".xls" else book.create_sheet(name)
+        for i, row in enumerate(rows):
+            for j, cell in enumerate(row):
+                if suffix == ".xls":
+                    sheet.write(i, j, cell)
+                else:
+                    sheet.cell(i + 1, j + 1, cell)
+    book.save(content := io.BytesIO())
+    return content.getvalue()
+
+
+def parquet(acc):
+    """As pandas saves it: 50 Hz in the index, a categorical label, and a column of lists."""
+    index = pd.date_range("2024-03-04", periods=len(acc), freq="20ms", tz="Europe/Oslo")
+    frame = pd.DataFrame(acc, index, list("xyz")).assign(tags=[[1]] * len(acc), activity="walk")
+    return frame.astype({"activity": "category"}).to_parquet(row_group_size=64)
+
+
+def edge_impulse(acc):
+    """At 62.5 Hz. The gyroscope reads ten times the acceleration, in deg/s."""
+    sensors = [{"name": f"gyr{axis}", "units": "dps"} for axis in "XYZ"]
+    sensors += [{"name": f"acc{axis}", "units": "m/s2"} for axis in "XYZ"]
+    payload = {"interval_ms": 16, "sensors": sensors, "values": np.hstack([10 * acc, acc]).tolist()}
+    return json.dumps({"payload": payload}).encode()
+
+
+def movesense(acc):
+    """At 52 Hz, with the same gyroscope."""
+
+    def vectors(rows):
+        return [dict(zip("xyz", row, strict=True)) for row in rows.tolist()]
+
+    packets = [
+        {
+            "Timestamp": 70_000 + round(j * 1000 / 52),
+            "ArrayAcc": vectors(acc[j : j + 4]),
+            "ArrayGyro": vectors(10 * acc[j : j + 4]),
+        }
+        for j in range(0, len(acc), 4)
+    ]
+    return json.dumps({"Meas": {"IMU6": packets}}).encode()

@@ -6,19 +6,9 @@ from typing import Annotated, Unpack
 from typer import Option
 
 import wekahar
-from wekahar.cli.shared import (
-    Data,
-    Json,
-    console,
-    print_json,
-    tell,
-    with_flags,
-)
-from wekahar.options import (
-    Cutting,
-    Source,
-    given,
-)
+from wekahar.cli.shared import Data, Json, console, print_json, tell, with_flags
+from wekahar.files import check_outputs
+from wekahar.options import Cutting, Source, given
 
 
 class Inspecting(Source, Cutting, total=False):
@@ -33,8 +23,10 @@ def inspect(
     json: Json = False,
     **options: Unpack[Inspecting],
 ) -> None:
-    """Show what was read, repaired and skipped."""
-    found = wekahar.inspect(wekahar.read(data, **given(Source, options)))
+    """Show what was read, repaired and skipped, and where the signal is bad."""
+    if html:
+        check_outputs([html], [data, *options.values()])
+    found = wekahar.inspect(data, **given(Source, options))
     if json:
         print_json(found.to_dict())
     else:

@@ -11,10 +11,17 @@ import pyarrow as pa
 from wekahar import sources
 from wekahar.errors import DataError
 from wekahar.io.binary.shared import opened
+from wekahar.io.reading import Reading
+from wekahar.io.tabular import from_batches
+from wekahar.signals.chunks import Chunk
 from wekahar.sources import Source
 
 SUFFIXES = (".parquet", ".pq")
 BATCH_VALUES = 1_000_000
+
+
+def read(source: Source, reading: Reading) -> Iterator[Chunk]:
+    return from_batches(batches(source), reading)
 
 
 def as_text(source: Source) -> Source:

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,11 @@ from wekahar.errors import listing
 from wekahar.features.table import FeatureTable
 from wekahar.files import staged_file
 from wekahar.header import Ints
-from wekahar.options import PathLike
-from wekahar.report import page
+from wekahar.options import Cutting, PathLike, Source, public
+from wekahar.report import page, quality
 from wekahar.report.table import Table, as_text, duration
 from wekahar.signals.recordings import SIMULATED, Recordings
+from wekahar.signals.survey import Survey, survey
 from wekahar.text import printable
 
 MOST_RANGES = 12
@@ -26,19 +27,25 @@ MOST_RANGES = 12
 
 def ranges(lines: Ints) -> list[str]:
     """Line numbers, with runs joined: 3, 7-9."""
+    if not len(lines):
+        return []
     lines = np.unique(lines)
     breaks = np.flatnonzero(np.diff(lines) > 1)
-    pairs = (
-        zip(lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, -1]], strict=True)
-        if len(lines)
-        else ()
-    )
+    pairs = zip(lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, -1]], strict=True)
     return [str(first) if first == last else f"{first}-{last}" for first, last in pairs]
 
 
 @dataclass(repr=False)
 class Inspection:
+    """Print it, or call `to_dict` or `to_html`. Totals are those of the first accelerometer."""
+
     data: Data
+
+    @cached_property
+    def _surveys(self) -> list[Survey]:
+        if isinstance(self.data, FeatureTable):
+            return []
+        return [survey(self.data, sensor) for sensor in self.data.sensors]
 
     @cached_property
     def _segments(self) -> pd.DataFrame:
@@ -60,10 +67,11 @@ class Inspection:
                 "activities": list(data.labels),
                 "missing_values": int(np.isnan(data.X).sum()),
             }
-        total = sum(data.load(segment)[1]["acc"].sum(axis=1) for segment in data.segments)
+        by_sensor = {each.sensor.name: quality.about(each) for each in self._surveys}
+        first = next(iter(by_sensor.values()))
         counts: Counter[str] = Counter()
         for note in data.notes:
-            counts[note.action] += len(note.lines)
+            counts[note.action] += note.count
         return common | {
             "samples": data.samples,
             "labelled_samples": sum(segment.samples for segment in data.labelled),
@@ -75,7 +83,10 @@ class Inspection:
             "skipped": counts["skipped"],
             "repaired": counts["repaired"],
             "gravity": origin.gravity,
-            "mean": (np.asarray(total) / data.samples).round(6).tolist(),
+            "mean": first["mean"],
+            "sensors": list(by_sensor),
+            "quality": quality.seconds(self._surveys),
+            "by_sensor": by_sensor,
             "files": [vars(file) for file in data.files],
             "notes": [vars(note) | {"lines": ranges(note.lines)} for note in data.notes],
         }
@@ -96,15 +107,15 @@ class Inspection:
             f"lasting {duration(found['seconds'])}; {found['labelled_samples']:,} are labelled",
             *facts,
             f"Working rate: {found['rate_hz']:g} Hz",
-            "Mean of x, y, z: {:.2f}, {:.2f}, {:.2f} m/s², ".format(*found["mean"])
-            + ("with gravity" if found["gravity"] else "with gravity removed"),
+            f"Mean of x, y, z: {quality.mean(self._surveys[0])}",
             f"Records skipped: {found['skipped']:,}; repaired: {found['repaired']:,}",
+            quality.verdict(self._surveys),
         ]
 
     def _shares(self, key: str, order: list[str]) -> Table:
         other, rows = "subject" if key == "activity" else "activity", []
         groups = dict(list(self._segments.groupby(key)))
-        for name in [*order, *[""] * ("" in groups)]:
+        for name in [each for each in (*order, "") if each in groups]:
             own = groups[name]
             rates = own["rate"][own["samples"] >= min(own["samples"].max(), 20)]
             spread = "–".join(dict.fromkeys(f"{rate:.3g}" for rate in (rates.min(), rates.max())))
@@ -136,13 +147,14 @@ class Inspection:
                 n.file,
                 f"{n.action}: {n.reason}",
                 listing(ranges(n.lines), MOST_RANGES),
-                f"{len(n.lines):,}",
+                f"{n.count:,}",
             ]
             for n in data.notes
         ]
         cut = any(len(ranges(note.lines)) > MOST_RANGES for note in data.notes)
         tables = [
             Table("files", "Files", ["Layout", "Columns of x, y, z", "Units", "Files"], layouts, 3),
+            *quality.tables(self._surveys),
             self._shares("activity", data.activities),
             self._shares("subject", data.subjects),
             Table(
@@ -151,15 +163,19 @@ class Inspection:
                 ["File", "What", "Lines", "Count"],
                 notes,
                 3,
-                "--json lists every line." * cut,
+                "--json lists more lines." if cut else "",
             ),
         ]
         return [table for table in tables if table.rows and table.rows[0][0] != "(none)"]
 
+    @property
+    def _warning(self) -> str:
+        return SIMULATED if self.data.origin.simulated else ""
+
     def show(self, console: Console) -> None:
         origin = self.data.origin
         console.print(Text(printable(origin.name), "bold"))
-        for line in filter(None, [*self._facts(), origin.citation, SIMULATED * origin.simulated]):
+        for line in filter(None, [*self._facts(), origin.citation, self._warning]):
             console.print(Text(printable(line)))
         for table in self.tables():
             table.show(console)
@@ -173,7 +189,7 @@ class Inspection:
         return page.render(
             origin.name,
             sections,
-            warning=SIMULATED * origin.simulated,
+            warning=self._warning,
             lead=origin.citation,
             answers=self._facts(),
             whole=whole,
@@ -182,23 +198,26 @@ class Inspection:
     def _repr_html_(self) -> str:
         return self._page([], whole=False)
 
-    def to_html(
-        self,
-        path: PathLike,
-        *,
-        window: str | int | None = None,
-        overlap: float | None = None,
-        trim: str | int | None = None,
-        rate: float | None = None,
-    ) -> None:
-        """Draw the windows of each activity and subject, and the signals, on one page."""
+    @public
+    def to_html(self, path: PathLike, **options: Unpack[Cutting]) -> None:
+        """Draw every sensor's signal and faults, and each activity's windows, on one page."""
         from wekahar.report.signals import images  # matplotlib is slow to import.
 
-        cutting = {"window": window, "overlap": overlap, "trim": trim, "rate": rate}
         with staged_file(path, self.data.origin.paths) as scratch:
-            scratch.write_text(self._page(images(self.data, cutting), whole=True), "utf-8")
+            drawn = images(self.data, self._surveys, options)
+            scratch.write_text(self._page(drawn, whole=True), "utf-8")
 
 
-def inspect(data: PathLike | Data) -> Inspection:
-    """Describe data. Print the result, or call its `to_dict` or `to_html`."""
-    return Inspection(read(data))
+@public
+def inspect(data: Any, **options: Unpack[Source]) -> Inspection:
+    """Describe anything that `read` takes: its sensors, its faults, and what was skipped.
+
+    In `to_dict()`, `mean` is the first accelerometer's x, y and z in m/s², and `quality` gives
+    the seconds of each kind of fault.
+
+    >>> import wekahar
+    >>> found = wekahar.inspect("demo").to_dict()
+    >>> found["sensors"][0], found["quality"]["stuck"]
+    ('acc', 0.0)
+    """
+    return Inspection(read(data, **options))

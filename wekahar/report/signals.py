@@ -1,9 +1,9 @@
 """Pictures of the data itself, for `inspect --html`."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -15,10 +15,16 @@ from wekahar.features.table import FeatureTable
 from wekahar.header import Floats
 from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, facets, row_height, wrapped
-from wekahar.signals.recordings import Recordings
+from wekahar.errors import notice
+from wekahar.options import Cutting, settled
+from wekahar.report.traces import traces
+from wekahar.signals.sensors import Sensor
+from wekahar.signals.survey import Survey
+from wekahar.signals.windows import Cut, within
 
 MOST_ACTIVITIES, MOST_SUBJECTS, MOST_WINDOWS = 36, 200, 400
-_UNIT = "m/s²"
+UNLABELLED = "(no label)"
+MOST_SAMPLES = 4_000_000  # in all the windows kept of one sensor
 
 
 def _counts(kind: str, counts: pd.Series) -> Picture:
@@ -34,14 +40,14 @@ def _counts(kind: str, counts: pd.Series) -> Picture:
     return Picture(kind, f"Windows of each {kind}.", figure)
 
 
-def _signals(windows: dict[str, Floats], rate: float) -> Iterator[Picture]:
+def _signals(windows: dict[str, Floats], rate: float, sensor: Sensor) -> Iterator[Picture]:
     names = list(windows)
-    figure, panels = facets(names, "Seconds", _UNIT)
+    figure, panels = facets(names, "Seconds", sensor.unit)
     for panel, own in zip(panels, windows.values(), strict=False):
         typical = own[np.argsort(own.std(axis=2).sum(axis=1))[len(own) // 2]]
         lines = panel.plot(np.arange(typical.shape[1]) / rate, typical.T, lw=0.8)
     figure.legend(lines, "xyz", loc="outside upper center", ncols=3)
-    yield Picture("signal", "A window of each activity: the one with the median movement.", figure)
+    yield Picture("signal", f"{sensor.name}: the median window of each activity, by movement.", figure)
 
     labels = [wrapped(name) for name in names]
     figure = canvas(WIDTH, 0.8 + row_height(labels) * len(names))
@@ -54,10 +60,10 @@ def _signals(windows: dict[str, Floats], rate: float) -> Iterator[Picture]:
         panel.hlines(rows, marks[:, 1], marks[:, 3], COLOURS[axis], lw=6)
         panel.plot(marks[:, 2], rows, "k|")
         panel.set_yticks(rows, labels)
-        panel.set(title="xyz"[axis], xlabel=_UNIT, ylim=(len(names) - 0.5, -0.5))
+        panel.set(title="xyz"[axis], xlabel=sensor.unit, ylim=(len(names) - 0.5, -0.5))
         panel.grid(axis="x")
     yield Picture(
-        "axes", "Each axis by activity: the median, the quartiles, and 5% to 95%.", figure
+        "axes", f"{sensor.name}: each axis's median, quartiles, and 5% to 95%.", figure
     )
 
     figure, panels = facets(names, "Hz", "dB")
@@ -65,39 +71,89 @@ def _signals(windows: dict[str, Floats], rate: float) -> Iterator[Picture]:
         hertz, power = signal.periodogram(own, rate, "hann")
         lines = panel.plot(hertz[1:], 10 * np.log10(power.mean(axis=0).T[1:] + 1e-9), lw=0.9)
     figure.legend(lines, "xyz", loc="outside upper center", ncols=3)
-    yield Picture("spectra", f"Mean power spectra, in dB of ({_UNIT})²/Hz.", figure)
+    yield Picture("spectra", f"{sensor.name}: mean power spectra, in dB of ({sensor.unit})²/Hz.", figure)
 
 
-def _sample(table: FeatureTable) -> dict[str, Floats]:
-    """Windows spread evenly over each activity."""
-    assert table.raw
-    wanted = np.full(table.rows.index.max() + 1, -1)
-    for code in range(min(len(table.labels), MOST_ACTIVITIES)):
-        rows = table.rows.index[table.y == code]
-        wanted[rows[:: len(rows) // MOST_WINDOWS + 1]] = code
-    kept, start = [], 0
-    for named in table.raw():
-        block = named["acc"]
-        own = wanted[start : start + len(block)]
-        kept.append(block[: len(own)][own >= 0, :3])
-        start += len(block)
-    windows, codes = np.concatenate(kept), wanted[wanted >= 0]
-    return {table.labels[code]: windows[codes == code] for code in np.unique(codes)}
+class _Sample:
+    """Counts each activity's windows as they go by, and keeps an even spread of them."""
+
+    def __init__(self, activities: Sequence[str]) -> None:
+        self.counts = dict.fromkeys(activities, 0)
+        self._kept: dict[str, list[Floats]] = {name: [] for name in activities[:MOST_ACTIVITIES]}
+        self._strides = dict.fromkeys(self._kept, 1)
+
+    def add(self, activity: str, windows: Floats) -> None:
+        if activity in self._kept:
+            kept, stride = self._kept[activity], self._strides[activity]
+            kept += map(np.copy, windows[-self.counts[activity] % stride :: stride])
+            room = MOST_SAMPLES // len(self._kept) // windows.shape[-1]
+            while len(kept) > max(2, min(MOST_WINDOWS, room)):
+                del kept[1::2]
+                self._strides[activity] *= 2
+        self.counts[activity] += len(windows)
+
+    def windows(self) -> dict[str, Floats]:
+        return {activity: np.stack(kept) for activity, kept in self._kept.items() if kept}
 
 
-def images(data: Data, cutting: dict[str, Any]) -> list[tuple[str, str]]:
-    if isinstance(data, Recordings) and not data.labelled:
-        data = replace(data, segments=[replace(s, activity="(no label)") for s in data.segments])
-    table = extract(data, **cutting)
-    activities = pd.Series(np.bincount(table.y, minlength=len(table.labels)), table.labels)
-    subjects = table.rows["subject"].value_counts()[table.subject_names]
+def _tallies(activities: Mapping[str, int], subjects: Mapping[str, int]) -> Iterator[Picture]:
+    for kind, counts in (("activity", activities), ("subject", subjects)):
+        if any(counts.values()):
+            yield _counts(kind, pd.Series(counts).iloc[:MOST_SUBJECTS])
+
+
+def _of_table(table: FeatureTable) -> Iterator[Picture]:
+    counts = np.bincount(table.y, minlength=len(table.labels)).tolist()
+    subjects = table.rows["subject"].value_counts()[table.subject_names].to_dict()
+    yield from _tallies(dict(zip(table.labels, counts, strict=True)), subjects)
+    if not table.raw:
+        return
+    codes = pd.Series(table.y, table.rows.index)  # A table may hold only some of its windows.
+    samples: dict[str, _Sample] = defaultdict(lambda: _Sample(table.labels))
+    start = 0
+    for block in table.raw():
+        size = len(next(iter(block.values())))
+        own = codes.reindex(range(start, start + size), fill_value=-1).to_numpy()
+        for name, code in product(block, np.unique(own[own >= 0])):
+            samples[name].add(table.labels[code], block[name][own == code, :3])
+        start += size
+    rate = table.recipe.cut.rate if table.recipe else table.origin.rate or 1
+    for name, sample in samples.items():
+        yield from _signals(sample.windows(), rate, Sensor.named(name))
+
+
+def _of_recordings(surveys: list[Survey], options: Cutting) -> Iterator[Picture]:
+    yield from traces(surveys)
+    chosen = settled(Cutting, options)
+    for each in surveys:
+        own, name = each.recordings, each.sensor.name
+        segments, sample = own.labelled or own.segments, _Sample(own.activities or [UNLABELLED])
+        rate = own.rate if chosen["rate"] is None else chosen["rate"]
+        cut = Cut.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
+        subjects = Counter(dict.fromkeys(own.subjects, 0))
+        for block in within(own, segments, cut):
+            segment = segments[block.segments[0]]
+            sample.add(segment.activity or UNLABELLED, block.windows[name])
+            if segment.subject:
+                subjects[segment.subject] += len(block.starts)
+        if each is surveys[0]:
+            yield from _tallies(sample.counts, subjects)
+        if windows := sample.windows():
+            yield from _signals(windows, cut.rate, each.sensor)
+        else:
+            notice(f"no segment of {name} is long enough for a window of {chosen['window']}.")
+
+
+def images(data: Data, surveys: list[Survey], options: Cutting) -> list[tuple[str, str]]:
+    """The caption and the address of each picture."""
+    if isinstance(data, FeatureTable):
+        pictures = _of_table(extract(data, **options))
+    else:
+        pictures = _of_recordings(surveys, options)
+    drawn = []
     with drawing.style():
-        pictures = [_counts("activity", activities.iloc[:MOST_SUBJECTS])]
-        if len(subjects):
-            pictures.append(_counts("subject", subjects.iloc[:MOST_SUBJECTS]))
-        if table.raw:
-            rate = table.recipe.cut.rate if table.recipe else table.origin.rate or 1
-            pictures += _signals(_sample(table), rate)
-        for picture in pictures if table.origin.simulated else ():
-            drawing.mark_simulated(picture.figure)
-        return [(picture.caption, picture.address()) for picture in pictures]
+        for picture in pictures:
+            if data.origin.simulated:
+                drawing.mark_simulated(picture.figure)
+            drawn.append((picture.caption, picture.address()))
+    return drawn

@@ -1,0 +1,107 @@
+"""`inspect` on a recording with each kind of fault, and what becomes of those samples."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import writers
+
+import wekahar
+from wekahar.report import signals
+from wekahar.signals.sensors import GRAVITY
+
+RATE = 50
+
+
+def walk(seconds=100):
+    time = np.arange(seconds * RATE) / RATE
+    swing = 2 * np.sin(2 * np.pi * 1.7 * time[:, None] + [0, 1, 2])
+    values = np.random.default_rng(0).normal([1, -3, 9] + swing, 0.05).round(4)
+    return pd.DataFrame(values, columns=list("xyz")).assign(time=time, activity="walk")
+
+
+def quality(data, **options):
+    found = wekahar.inspect(data, **options).to_dict()["quality"]
+    return {kind: seconds for kind, seconds in found.items() if seconds}
+
+
+def faulty():
+    frame, xyz = walk(), list("xyz")
+    frame.loc[500:999, xyz] = 0
+    frame.loc[1500:1899, xyz] = frame.loc[1499, xyz].to_numpy(float)
+    frame.loc[2150:2649, "y"] = -3
+    frame.loc[3000:3004, xyz] = -9999
+    frame.loc[3500:3524, "x"] = 2 * GRAVITY
+    return frame.drop(range(4500, 4520))
+
+
+def test_a_sound_recording_has_no_fault():
+    assert quality(walk()) == {}
+    assert "no fault found" in repr(wekahar.inspect(walk()))
+
+
+def test_each_fault_has_its_seconds(tmp_path):
+    faulty().to_csv(tmp_path / "a.csv", index=False)
+    expected = {"filler": 10, "stuck": 8, "dead_axis": 10, "sentinel": 0.1, "clipping": 0.5}
+    assert quality(tmp_path / "a.csv") == pytest.approx(expected | {"holes": 0.4}, abs=0.021)
+    assert quality(faulty()) == quality(tmp_path / "a.csv")
+
+
+def test_invented_samples_are_in_no_window():
+    table = wekahar.extract(wekahar.read(faulty()), window="1s", overlap=0.9)
+    windows = np.concatenate([block["acc"] for block in table.raw()])
+    assert len(windows) > 700
+    assert np.abs(windows).max() < 30
+    assert np.diff(windows).any(axis=1).all()
+
+
+def test_idle_sleep_in_actigraphs_own_file_and_in_its_export(tmp_path):
+    codes = writers.codes(1500, reach=8)
+    (tmp_path / "a.gt3x").write_bytes(writers.gt3x(codes, asleep=range(20, 60)))
+    assert quality(tmp_path / "a.gt3x") == {"idle": 40}
+    codes[500:] = codes[499]
+    banner = "--- Data File Created By ActiGraph GT3X+ date format M/d/yyyy at 25 Hz ---\n"
+    frame = pd.DataFrame(codes / 256, columns=[f"Accelerometer {axis}" for axis in "XYZ"])
+    (tmp_path / "a.csv").write_text(banner + frame.to_csv(index=False))
+    assert quality(tmp_path / "a.csv") == pytest.approx({"idle": 40}, abs=0.05)
+
+
+def test_a_coarse_sensor_at_rest_keeps_its_windows():
+    frame = walk()
+    frame[list("xyz")] = (frame[list("xyz")] / GRAVITY * 64).round() / 64
+    frame.loc[1000:3999, list("xyz")] = [0, 0, 1]
+    assert quality(frame) == pytest.approx({"flat": 60}, abs=0.05)
+    assert len(wekahar.extract(wekahar.read(frame), window="1s")) == 100
+
+
+def test_every_sensor_is_listed_and_drawn(tmp_path):
+    frame = faulty().rename(columns=lambda name: f"acc_{name}" if name in "xyz" else name)
+    for axis, mean in zip("xyz", (10, 20, 30), strict=True):
+        frame[f"gyro_{axis} (deg/s)"] = mean + np.sin(np.arange(len(frame)))
+    inspection = wekahar.inspect(frame)
+    found = inspection.to_dict()
+    assert found["sensors"] == ["acc", "gyro"]
+    assert found["by_sensor"]["gyro"]["mean"] == pytest.approx(np.radians([10, 20, 30]), abs=1e-3)
+    assert found["samples"] == 5000 - 500 - 400 - 5 - 20
+    inspection.to_html(tmp_path / "a.html", window="2s")
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert all(words in page for words in ("acc: mean power", "gyro: mean power", "a dead axis"))
+    assert wekahar.inspect(frame, sensors="gyro").to_dict()["sensors"] == ["gyro"]
+
+
+def test_a_recording_shorter_than_a_window_is_still_drawn(tmp_path):
+    wekahar.inspect(walk(2)).to_html(tmp_path / "a.html")
+    assert "from start to end" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_the_drawn_windows_are_few_and_evenly_spread():
+    sample = signals._Sample(["walk"])
+    for block in np.array_split(np.arange(3000.0), 17):
+        sample.add("walk", np.tile(block[:, None, None], (1, 3, 2)))
+    assert sample.counts == {"walk": 3000}
+    assert sample.windows()["walk"][:, 0, 0].tolist() == list(range(0, 3000, 8))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["hapt", "wisdm-dataset", "har70plus", "lendt-thigh/raw"])
+def test_public_data_loses_nothing_to_false_alarms(real, name):
+    assert not quality(real / name).keys() & {"filler", "idle", "stuck", "sentinel", "dead_axis"}
