@@ -5,6 +5,7 @@ import shlex
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import wekahar
@@ -49,7 +50,7 @@ CASES = {
     "exports/e4": USUAL | {"samples": 640, "rate_hz": 32},
     "exports/actigraph-axis1.csv": USUAL | {"samples": 300},
     "exports/geneactiv.csv": USUAL | {"samples": 600, "device": "GENEActiv"},
-    "exports/ax6.csv": USUAL | {"samples": 600, "sensors": ["acc", "gyro"], "says": "deg/s"},
+    "exports/ax6.csv": USUAL | {"samples": 600, "sensors": ["acc", "gyro"]},
     "exports/ukb-zone.csv": USUAL | {"samples": 300},
     "exports/serial-days.csv": USUAL | {"samples": 600, "rate_hz": 50},
     "exports/xsens-free.csv": {"samples": 600, "rate_hz": 60, "gravity": False, "units": "m/s2"},
@@ -170,6 +171,12 @@ def test_each_case_gives_its_result(case, samples, caplog):
     if "rate_hz" in expected:
         assert found["rate_hz"] == pytest.approx(expected.pop("rate_hz"), rel=0.006)
     assert {key: found[key] for key in expected} == expected
+
+
+def test_a_headerless_gyroscope_is_in_degrees(samples):
+    written = np.loadtxt(samples / "exports/ax6.csv", delimiter=",")[:, 4:7].mean(axis=0)
+    found = facts(read(samples, "exports/ax6.csv"))["by_sensor"]["gyro"]["mean"]
+    assert found == pytest.approx(np.radians(written), abs=1e-5)
 
 
 def test_copies_never_score_well(samples):

@@ -32,7 +32,7 @@ def saved(path, content):
 def same(path, rate=50, **options):
     data = wekahar.read(path, **options)
     (segment,) = data.segments
-    assert data.load(segment)[1]["acc"].T == pytest.approx(VALUES)
+    assert pytest.approx(VALUES) == data.load(segment)[1]["acc"].T
     assert data.rate == rate
     return data
 
@@ -55,7 +55,7 @@ def test_a_sheets_name_tells_a_gyroscope(tmp_path):
 
 
 def test_sheets_of_one_sensor_are_separate_recordings(tmp_path):
-    other = [[row[0], *row[:0:-1]] for row in ROWS]
+    other = writers.table(writers.codes(200) / 26)[1:]
     data = wekahar.read(book(tmp_path / "a.xlsx", One=[HEADER, *ROWS], Two=[HEADER, *other]))
     assert len({segment.recording for segment in data.segments}) == 2
     assert data.samples == 400
@@ -103,7 +103,9 @@ def test_parquet_with_its_time_in_the_index(tmp_path):
 @pytest.mark.parametrize(("write", "rate"), [(writers.edge_impulse, 62.5), (writers.movesense, 52)])
 def test_json_gives_both_sensors(tmp_path, write, rate):
     found = wekahar.inspect(same(saved(tmp_path / "a.json", write(VALUES)), rate)).to_dict()
-    assert found["by_sensor"]["gyro"]["mean"] == pytest.approx(np.radians(10 * VALUES.mean(0)), 1e-4)
+    assert found["by_sensor"]["gyro"]["mean"] == pytest.approx(
+        np.radians(10 * VALUES.mean(0)), 1e-4
+    )
 
 
 def test_a_lost_movesense_packet_stretches_no_sample(tmp_path):

@@ -7,7 +7,6 @@ from typer import Option
 
 import wekahar
 from wekahar.cli.shared import Data, Json, console, print_json, tell, with_flags
-from wekahar.files import check_outputs
 from wekahar.options import Cutting, Source, given
 
 
@@ -24,6 +23,8 @@ def inspect(
     **options: Unpack[Inspecting],
 ) -> None:
     """Show what was read, repaired and skipped, and where the signal is bad."""
+    from wekahar.files import check_outputs
+
     if html:
         check_outputs([html], [data, *options.values()])
     found = wekahar.inspect(data, **given(Source, options))

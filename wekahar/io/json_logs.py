@@ -97,4 +97,5 @@ def _spread(stamps: Floats, sizes: list[int]) -> Floats:
     mean = periods[unbroken].mean()
     periods = np.r_[np.where(unbroken, periods, mean), mean]
     places = np.arange(sum(sizes)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return np.asarray(np.repeat(stamps, sizes) + places * np.repeat(periods, sizes)) / 1000
+    millis: Floats = np.repeat(stamps, sizes) + places * np.repeat(periods, sizes)
+    return millis / 1000

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -76,7 +77,7 @@ def sheets(source: Source) -> dict[str, Source]:
         done = subprocess.run(program, input=content, capture_output=True, timeout=MOST_SECONDS)
     except subprocess.TimeoutExpired:
         raise _unreadable(source.name, f"it takes over {MOST_SECONDS} s") from None
-    if b"MemoryError" in done.stderr or b"memory allocation" in done.stderr:
+    if re.search(rb"MemoryError|memory allocation|Cell limit", done.stderr):
         raise DataError(
             f"a sheet of {source.name} reaches over {workbook.MOST_CELLS:,} cells, the limit. "
             "Delete any stray cell far from the data, or save it as CSV."

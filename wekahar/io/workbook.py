@@ -40,11 +40,12 @@ def main() -> None:
 
 def _text(rows: Iterator[list[Any]]) -> str:
     head = list(islice(rows, 200))
-    # A time at midnight comes as a bare date.
-    stamped = {j for row in head for j, cell in enumerate(row) if isinstance(cell, datetime)}
+    # A time at midnight comes as a bare date, as does a day whose times have their own column.
+    kinds = {type(cell) for row in head for cell in row}
+    stamped = datetime in kinds and time not in kinds
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-        [_cell(cell, j in stamped) for j, cell in enumerate(row)] for row in chain(head, rows)
+        [_cell(cell, stamped) for cell in row] for row in chain(head, rows)
     )
     return text.getvalue()
 

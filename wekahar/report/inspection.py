@@ -18,6 +18,7 @@ from wekahar.header import Ints
 from wekahar.options import Cutting, PathLike, Source, public
 from wekahar.report import page, quality
 from wekahar.report.table import Table, as_text, duration
+from wekahar.signals.notes import Note
 from wekahar.signals.recordings import SIMULATED, Recordings
 from wekahar.signals.survey import Survey, survey
 from wekahar.text import printable
@@ -33,6 +34,11 @@ def ranges(lines: Ints) -> list[str]:
     breaks = np.flatnonzero(np.diff(lines) > 1)
     pairs = zip(lines[np.r_[0, breaks + 1]], lines[np.r_[breaks, -1]], strict=True)
     return [str(first) if first == last else f"{first}-{last}" for first, last in pairs]
+
+
+def _places(note: Note) -> str:
+    listed = listing(ranges(note.lines), MOST_RANGES)
+    return listed if note.place == "line" or not listed else f"{note.place} {listed}"
 
 
 @dataclass(repr=False)
@@ -139,21 +145,27 @@ class Inspection:
             rows = [[label, f"{count:,}"] for label, count in zip(data.labels, counts, strict=True)]
             return [Table("activity", "By activity", ["Activity", "Rows"], rows)]
         kinds = Counter(
-            (f.device, f.columns, f"{f.units}, from {f.units_from}") for f in data.files
+            (f.device, f.sensors, f.columns, f"{f.units}, from {f.units_from}") for f in data.files
         )
         layouts = [[*kind, str(count)] for kind, count in kinds.items()]
         notes = [
             [
                 n.file,
                 f"{n.action}: {n.reason}",
-                listing(ranges(n.lines), MOST_RANGES),
+                _places(n),
                 f"{n.count:,}",
             ]
             for n in data.notes
         ]
         cut = any(len(ranges(note.lines)) > MOST_RANGES for note in data.notes)
         tables = [
-            Table("files", "Files", ["Layout", "Columns of x, y, z", "Units", "Files"], layouts, 3),
+            Table(
+                "files",
+                "Files",
+                ["Layout", "Sensors", "First x, y, z", "Units", "Files"],
+                layouts,
+                4,
+            ),
             *quality.tables(self._surveys),
             self._shares("activity", data.activities),
             self._shares("subject", data.subjects),

@@ -5,7 +5,6 @@ from typing import Any
 
 from wekahar.errors import listing
 from wekahar.report.table import Table, duration
-from wekahar.signals.notes import Fault
 from wekahar.signals.survey import Survey
 
 # Each kind of fault: its name in words, and what becomes of its samples.
@@ -37,7 +36,7 @@ def about(survey: Survey) -> dict[str, Any]:
 
 
 def mean(survey: Survey) -> str:
-    text = "{:.2f}, {:.2f}, {:.2f} {}".format(*survey.mean, survey.sensor.unit)
+    text = ", ".join(f"{axis:.2f}" for axis in survey.mean) + f" {survey.sensor.unit}"
     if survey.sensor.kind != "acc":
         return text
     return f"{text}, with gravity" if survey.sensor.gravity else f"{text}, with gravity removed"

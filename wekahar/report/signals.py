@@ -10,13 +10,13 @@ import pandas as pd
 from scipy import signal
 
 from wekahar.data import Data
+from wekahar.errors import notice
 from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats
+from wekahar.options import Cutting, settled
 from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, facets, row_height, wrapped
-from wekahar.errors import notice
-from wekahar.options import Cutting, settled
 from wekahar.report.traces import traces
 from wekahar.signals.sensors import Sensor
 from wekahar.signals.survey import Survey
@@ -47,7 +47,9 @@ def _signals(windows: dict[str, Floats], rate: float, sensor: Sensor) -> Iterato
         typical = own[np.argsort(own.std(axis=2).sum(axis=1))[len(own) // 2]]
         lines = panel.plot(np.arange(typical.shape[1]) / rate, typical.T, lw=0.8)
     figure.legend(lines, "xyz", loc="outside upper center", ncols=3)
-    yield Picture("signal", f"{sensor.name}: the median window of each activity, by movement.", figure)
+    yield Picture(
+        "signal", f"{sensor.name}: the median window of each activity, by movement.", figure
+    )
 
     labels = [wrapped(name) for name in names]
     figure = canvas(WIDTH, 0.8 + row_height(labels) * len(names))
@@ -62,16 +64,16 @@ def _signals(windows: dict[str, Floats], rate: float, sensor: Sensor) -> Iterato
         panel.set_yticks(rows, labels)
         panel.set(title="xyz"[axis], xlabel=sensor.unit, ylim=(len(names) - 0.5, -0.5))
         panel.grid(axis="x")
-    yield Picture(
-        "axes", f"{sensor.name}: each axis's median, quartiles, and 5% to 95%.", figure
-    )
+    yield Picture("axes", f"{sensor.name}: each axis's median, quartiles, and 5% to 95%.", figure)
 
     figure, panels = facets(names, "Hz", "dB")
     for panel, own in zip(panels, windows.values(), strict=False):
         hertz, power = signal.periodogram(own, rate, "hann")
         lines = panel.plot(hertz[1:], 10 * np.log10(power.mean(axis=0).T[1:] + 1e-9), lw=0.9)
     figure.legend(lines, "xyz", loc="outside upper center", ncols=3)
-    yield Picture("spectra", f"{sensor.name}: mean power spectra, in dB of ({sensor.unit})²/Hz.", figure)
+    yield Picture(
+        "spectra", f"{sensor.name}: mean power spectra, in dB of ({sensor.unit})²/Hz.", figure
+    )
 
 
 class _Sample:

@@ -1,6 +1,5 @@
 """Whole recordings over time, a panel for each sensor, with their faults marked."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -45,7 +44,9 @@ def _figure(surveys: list[Survey], key: tuple[str, str]) -> Any:
     spans += [(f.start, f.end) for _, _, own in parts for f in own]
     first, last = np.min(spans), np.max(spans)
     width = max(last - first, 1e-3) / BINS
-    size, unit = (3600, "Hours") if last > 7200 else (60, "Minutes") if last > 300 else (1, "Seconds")
+    size, unit = (
+        (3600, "Hours") if last > 7200 else (60, "Minutes") if last > 300 else (1, "Seconds")
+    )
     middles = (first + width * (np.arange(BINS) + 0.5)) / size
     figure = canvas(WIDTH, 0.7 + 1.2 * len(parts))
     panels = figure.subplots(len(parts), 1, sharex=True, squeeze=False)[:, 0]
@@ -56,9 +57,15 @@ def _figure(surveys: list[Survey], key: tuple[str, str]) -> Any:
             panel.fill_between(middles, low, high, color=colour, alpha=0.6, lw=0.6, rasterized=True)
         for kind in dict.fromkeys(fault.kind for fault in faults):
             keys[FAULTS[kind][0]] = colour = _FAULT_COLOURS[kind]
-            own = [(f.start / size, max(f.end - f.start, width) / size) for f in faults if f.kind == kind]
+            own = [
+                (f.start / size, max(f.end - f.start, width) / size)
+                for f in faults
+                if f.kind == kind
+            ]
             along = panel.get_xaxis_transform()
-            panel.broken_barh(own, (0.95, 0.05), color=colour, lw=0, transform=along, rasterized=True)
+            panel.broken_barh(
+                own, (0.95, 0.05), color=colour, lw=0, transform=along, rasterized=True
+            )
         panel.margins(x=0.005, y=0.15)
         panel.set_ylabel(f"{wrapped(each.sensor.name, 16)}\n{each.sensor.unit}")
     panels[-1].set_xlabel(unit)
@@ -73,7 +80,9 @@ def _envelope(recordings: Recordings, segments: list[Segment], first: float, wid
     for segment in segments:
         for times, samples in recordings.pages(segment):
             (values,) = samples.values()
-            bins = np.arange(*np.clip((times[[0, -1]] - first) // width + [0, 1], 0, BINS), dtype=int)
+            bins = np.arange(
+                *np.clip((times[[0, -1]] - first) // width + [0, 1], 0, BINS), dtype=int
+            )
             # A bin between two samples takes the next.
             starts = np.searchsorted(times, first + width * bins).clip(max=len(times) - 1)
             lows[:, bins] = np.fmin(lows[:, bins], np.minimum.reduceat(values, starts, axis=1))

@@ -1,4 +1,4 @@
-"""One pass over a sensor's samples, for its mean and for the faults that reading leaves in place."""
+"""One pass over a sensor's samples, for its mean and the faults that reading leaves in place."""
 
 from collections import defaultdict
 from collections.abc import Iterator
