@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from support import G
 
 import wekahar
@@ -74,7 +75,7 @@ ARCHIVES = {
     "smartphone+": zipped(
         {
             "RawData/acc_exp01_user01.txt": "1 0 0\n" * 100,
-            "RawData/gyro_exp01_user01.txt": "0 0 0\n" * 100,
+            "RawData/gyro_exp01_user01.txt": "1 2 9\n" * 100,
             "RawData/labels.txt": "1 1 2 11 60\n",
             "activity_labels.txt": "1 WALKING  \n2 SITTING  \n",
         }
@@ -202,6 +203,29 @@ def test_the_simulated_phone_has_everyone_do_everything():
     assert set(table.rows.assign(y=table.y).groupby("subject")["y"].nunique()) == {6}
 
 
+def test_the_simulated_gyroscope_turns_gravity_as_the_accelerometer_sees_it():
+    found = wekahar.read("demo", only_activities="arm curls", sensors="all")
+    times, samples = found.load(found.segments[0])
+    acc, gyro = (gaussian_filter1d(samples[name], 5) for name in ("acc", "gyro"))
+    seen, expected = np.gradient(acc, times, axis=1), np.cross(acc, gyro, axis=0)
+    assert np.corrcoef(seen.ravel(), expected.ravel())[0, 1] > 0.9
+    assert 0.8 < seen.std() / expected.std() < 1.25
+
+
+def test_the_simulated_accelerometer_keeps_its_values():
+    found = wekahar.read("demo")
+    last = found.load(found.segments[-1])[1]["acc"][:, -1]
+    assert np.allclose(last, [0.705798, 9.015555, 1.736567])
+
+
+@pytest.mark.parametrize("name", ["wisdm-watch", "hapt"])
+def test_a_data_set_offers_its_gyroscope(server, name):
+    found = wekahar.read(name, sensors="all")
+    samples = found.load(found.labelled[0])[1]
+    assert list(samples) == ["acc", "gyro"]
+    assert list(samples["gyro"][:, 0]) == [1, 2, 9]
+
+
 def test_wisdm_2019(real):
     found = wekahar.read(real / "wisdm-dataset")
     assert (found.samples, len(found.subjects), len(found.activities)) == (3_021_961, 46, 18)
@@ -215,3 +239,10 @@ def test_hapt(real):
     found = wekahar.inspect(real / "hapt").to_dict()
     assert (len(found["subjects"]), len(found["activities"])) == (30, 12)
     assert (found["samples"], found["labelled_samples"]) == (1_122_772, 815_614)
+
+
+def test_har70plus(real):
+    found = wekahar.read(real / "har70plus")
+    assert [sensor.name for sensor in found.sensors] == ["back.acc", "thigh.acc"]
+    assert (found.samples, len(found.subjects)) == (2_259_597, 18)
+    assert found.activities == list(DATASETS["har70plus"].activities.values())

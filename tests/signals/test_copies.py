@@ -23,7 +23,7 @@ def folder(path, files, rate=50):
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         frame = pd.DataFrame(values, columns=list("xyz"))
         frame.assign(time=len(name) * 100 + frame.index / rate).to_csv(path / name, index=False)
-    return copies.without_copies(wekahar.read(path, pattern="{subject}/{activity}.csv"))
+    return wekahar.read(path, pattern="{subject}/{activity}.csv")
 
 
 @pytest.mark.parametrize(
@@ -41,6 +41,25 @@ def test_a_copy_under_another_subject_is_refused(tmp_path, change):
     files = {"ann/walk.csv": moving(1), "bob/walk.csv": moving(2)}
     with pytest.raises(DataError, match="'ann' and 'carol': ann/walk.csv at .* carol/run.csv"):
         folder(tmp_path, files | {"carol/run.csv": change(moving(1))})
+
+
+def test_a_copy_in_a_second_accelerometer(tmp_path):
+    names = [f"{place}_{axis}" for place in ("back", "thigh") for axis in "xyz"]
+    for subject in (1, 2):
+        frame = pd.DataFrame(np.hstack([moving(subject), moving(9)]), columns=names)
+        frame.to_csv(tmp_path / f"{subject}.csv", index=False)
+    with pytest.raises(DataError, match="two subjects"):
+        wekahar.read(tmp_path, pattern="{subject}.csv", source_rate=50)
+
+
+def test_a_duplicate_takes_its_gyroscope_with_it(tmp_path):
+    for name, values in {"acc": moving(1), "gyro": moving(2) / 9}.items():
+        for copy in ("", " - Copy"):
+            frame = pd.DataFrame(values, columns=list("xyz"))
+            frame.to_csv(tmp_path / f"{name}{copy}.csv", index=False)
+    found = wekahar.read(tmp_path, source_rate=50, gyro_units="rad/s")
+    assert [file.name for file in found.files] == ["acc.csv", "gyro.csv"]
+    assert found.choose("gyro").samples == found.choose("all").samples == 1500
 
 
 def test_short_files_are_compared_too(tmp_path):
@@ -117,5 +136,5 @@ def test_real_data_has_one_overlap_and_no_false_alarm(real):
         ("har70plus", None, set()),
         ("lendt-thigh/raw", "{subject}.csv", set()),
     ]:
-        found = copies.without_copies(wekahar.read(real / name, pattern=pattern))
+        found = wekahar.read(real / name, pattern=pattern)
         assert {note.file for note in found.notes if "occur twice" in note.reason} == expected

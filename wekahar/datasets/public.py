@@ -30,7 +30,7 @@ DATASETS = {
             gyroscopes=r"data_\d+_gyro_watch\.txt",
             key=r"activity_key\.txt",
             key_form=r"(?P<name>\S+?)[ \t]*=[ \t]*(?P<code>\S+)",
-            options=Options(units="m/s2", time_unit="ns"),
+            options=Options(units="m/s2", gyro_units="rad/s", time_unit="ns"),
             scenarios={
                 "Ambulation": ["walking", "jogging", "stairs"],
                 "Stationary": ["sitting", "standing", "typing"],
@@ -64,7 +64,7 @@ DATASETS = {
             key=r"activity_labels\.txt",
             diary=r"RawData/labels\.txt",
             diary_names="acc_exp{:02}_user{:02}.txt",
-            options=Options(units="g", source_rate=50),
+            options=Options(units="g", gyro_units="rad/s", source_rate=50),
             pattern="*_user{subject}.txt",
         ),
         Dataset(
@@ -109,16 +109,16 @@ def recognise(sources: list[Source]) -> Dataset | None:
 
 
 def read_dataset(
-    dataset: Dataset, sources: list[Source], kinds: Collection[str] = ("acc",)
+    dataset: Dataset, sources: list[Source], kinds: Collection[str]
 ) -> Recordings | FeatureTable:
     """`kinds` are those of the sensors that are wanted."""
     if dataset.table:
         return dataset.table(dataset, sources)
     names = dataset.names(sources)
     origin = replace(dataset.origin(sources), labels=tuple(names.values()))
-    options = replace(dataset.options, intervals=_diary(dataset, sources))
+    options = replace(dataset.options, intervals=_diary(dataset, sources), kinds=frozenset(kinds))
     pattern = Pattern(dataset.pattern) if dataset.pattern else None
-    data = named(dataset.signals, sources)
+    data = named(dataset.signals, sources) + named(dataset.gyroscopes, sources)
     data = [replace(source, name=source.name.rpartition("/")[2]) for source in data]
     found = read_sources(data, origin, options, pattern)
     found = found.renamed(names, {name: name.lstrip("0") for name in found.subjects})

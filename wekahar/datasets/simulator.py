@@ -8,11 +8,11 @@ import numpy as np
 
 from wekahar.header import Floats
 from wekahar.signals.recordings import Origin, Recordings, Segment, Spool
-from wekahar.signals.sensors import GRAVITY
+from wekahar.signals.sensors import GRAVITY, Sensor
 
 WRIST_RATE, WRIST_WINDOW, PAPER_WINDOWS = 51.2, 204, 9612
 POCKET_RATE = 20.0
-GYRO_NOISE = 0.05  # rad/s
+GYRO_NOISE = 0.1  # rad/s, from least to most
 
 
 class Activity(NamedTuple):
@@ -108,7 +108,6 @@ SIMULATIONS = {
     ),
     "demo-phone": Simulation(POCKET_RATE, 2020, _pocket_plan, POCKET, {}),
 }
-SIZES = SIMULATIONS
 
 
 def _wander(random: np.random.Generator, times: Floats, seconds: float) -> Floats:
@@ -141,24 +140,25 @@ def _bout(
 
 def _turning(random: np.random.Generator, pitch: Floats, roll: Floats, rate: float) -> Floats:
     """What a gyroscope reads, in rad/s, as the limb pitches and rolls."""
-    pitching, rolling = np.gradient(pitch) * rate, np.gradient(roll) * rate
-    turn = np.array([rolling, -pitching * np.cos(roll), pitching * np.sin(roll)])
-    return np.asarray(turn + random.uniform(-GYRO_NOISE, GYRO_NOISE, turn.shape))
+    pitching, rolling = (np.gradient(angle).astype(np.float32) for angle in (pitch, roll))
+    rolled = roll.astype(np.float32)
+    turn = rate * np.array([rolling, -pitching * np.cos(rolled), pitching * np.sin(rolled)])
+    return np.asarray(turn + GYRO_NOISE * (random.random(turn.shape, np.float32) - 0.5))
 
 
 def simulate(name: str) -> Recordings:
     rate, seed, plan, activities, scenarios = SIMULATIONS[name]
-    random, spool, segments = np.random.default_rng(seed), Spool(), []
+    random, gyro_random = np.random.default_rng(seed), np.random.default_rng(seed + 1)
+    spool, segments, turns = Spool(), [], []
     for person, bouts in enumerate(plan(), 1):
         habits, start, subject = random.normal(size=4), 0.0, f"p{person:03}"
         for activity, samples in bouts:
             times = np.arange(samples) / rate
-            acceleration, _, _ = _bout(random, activity, habits, times, rate)
-            pieces = (spool.put(np.vstack([start + times, acceleration])),)
-            recording = f"simulated {subject}"
-            segments.append(
-                Segment(recording, subject, activity.name, start, times[-1], rate, pieces, start)
-            )
+            acceleration, pitch, roll = _bout(random, activity, habits, times, rate)
+            turning, clock = _turning(gyro_random, pitch, roll, rate), start + times
+            about = (f"simulated {subject}", subject, activity.name, start, times[-1], rate)
+            segments.append(Segment(*about, (spool.put([clock, *acceleration]),), start))
+            turns.append(Segment(*about, (spool.put([clock, *turning]),), start))
             start += round(times[-1]) + 30
     origin = Origin(
         f"{name} (simulated)",
@@ -168,4 +168,5 @@ def simulate(name: str) -> Recordings:
         labels=tuple(activity.name for activity in activities),
         scenarios={title: [each.name for each in group] for title, group in scenarios.items()},
     )
-    return Recordings(origin, segments, spool)
+    sensors = (Sensor(), Sensor("gyro"))
+    return Recordings(origin, segments, spool, sensors=sensors, others={"gyro": turns})

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from wekahar.header import Floats, Ints
 from wekahar.signals import marks
 from wekahar.signals.notes import Note
 from wekahar.signals.recordings import Recordings, Segment
+from wekahar.signals.sensors import Sensor
+from wekahar.signals.spool import Spool
 from wekahar.text import natural
 
 CHUNK = 2**15  # samples marked at once
@@ -23,9 +26,10 @@ TRIES = 10  # shifts, and places at each, at which two recordings' samples are c
 
 @dataclass(frozen=True, eq=False)
 class _Track:
-    """One recording of one subject, with its segments end to end."""
+    """One accelerometer in one recording of one subject, with its segments end to end."""
 
-    recordings: Recordings
+    spool: Spool
+    sensor: str
     name: str
     subject: str
     segments: list[Segment]
@@ -42,12 +46,11 @@ class _Track:
         return int(np.searchsorted(self.edges, place, side="right")) - 1
 
     def load(self, start: int, stop: int) -> Floats:
-        """The first sensor's samples."""
         parts = []
         for index in range(self.index(start), self.index(min(stop, self.size) - 1) + 1):
             segment, offset = self.segments[index], int(self.edges[index])
             low, high = max(start - offset, 0), min(stop - offset, segment.samples)
-            parts.append(next(iter(self.recordings.load(segment, low, high)[1].values())))
+            parts.append(segment.rows(self.spool, low, high)[1:])
         return parts[0] if len(parts) == 1 else np.hstack(parts)
 
     def marks(self, share: float = 1) -> tuple[Ints, Ints]:
@@ -86,7 +89,8 @@ class _Overlap:
 
     def whole(self) -> bool:
         """Whether the two recordings are one, from end to end."""
-        if self.first is self.second or self.shift or self.first.size != self.second.size:
+        alike = (self.first.sensor, self.first.size) == (self.second.sensor, self.second.size)
+        if self.first is self.second or self.shift or not alike:
             return False
         starts = range(0, self.first.size, CHUNK)
         pairs = ([each.load(s, s + CHUNK) for each in (self.first, self.second)] for s in starts)
@@ -107,9 +111,11 @@ def _spread(values: Ints, count: int) -> list[int]:
 def _tracks(recordings: Recordings) -> list[_Track]:
     """In order of preference: of two copies, the first is kept."""
     groups = defaultdict(list)
-    for segment in recordings.segments:
-        groups[segment.recording, segment.subject].append(segment)
-    tracks = [_Track(recordings, *names, segments) for names, segments in groups.items()]
+    first = {recordings.sensors[0].name: recordings.unbroken or recordings.segments}
+    for sensor, segments in (first | recordings.others).items():
+        for segment in segments if Sensor.named(sensor).kind == "acc" else ():
+            groups[sensor, segment.recording, segment.subject].append(segment)
+    tracks = [_Track(recordings.spool, *names, segments) for names, segments in groups.items()]
 
     def preference(track: _Track) -> tuple[object, ...]:
         labelled = any(segment.activity for segment in track.segments)
@@ -159,35 +165,52 @@ def _backups(tracks: list[_Track]) -> Iterator[_Overlap]:
     for track in tracks:
         name = track.name.rpartition("/")[2].removesuffix(".gz")
         labels = tuple(segment.activity for segment in track.segments)
-        first = firsts.setdefault((track.subject, name, labels), track)
+        first = firsts.setdefault((track.subject, track.sensor, name, labels), track)
         if first is not track and re.search(r"(?i)\.(zip|t?gz)\b", f"{first.name} {track.name}"):
             yield _Overlap(first, track, 0, np.zeros(1, np.int64))
 
 
 def without_copies(recordings: Recordings) -> Recordings:
     """Refuse samples that two subjects share, and count a subject's duplicate recording once."""
-    if len({(s.recording, s.subject, s.activity) for s in recordings.segments}) < 2:
-        return recordings
     tracks = _tracks(recordings)
+    if len({(s.recording, s.subject, s.activity) for each in tracks for s in each.segments}) < 2:
+        return recordings
     overlaps = _overlaps(tracks)
     if across := [o for o in overlaps if len({o.first.subject, o.second.subject} - {""}) > 1]:
         raise _refusal(across)
     twins = {o.second: o.first for o in (*overlaps, *_backups(tracks)) if o.whole()}
     partial = [overlap for overlap in overlaps if overlap.second not in twins]
-    notes = [_note(twin, "ignored", f"it is a copy of {own.name}") for twin, own in twins.items()]
-    if notes:
-        pairs = [_again(twin, own) for twin, own in twins.items()]
-        notice(f"counted the same samples once: {_some(pairs)}.")
+    again = {twin.name: (twin, own) for twin, own in twins.items()}.values()
+    notes = [_note(twin, "ignored", f"it is a copy of {own.name}") for twin, own in again]
+    if again:
+        notice(f"counted the same samples once: {_some([_again(*pair) for pair in again])}.")
     if partial:
         notice(f"some samples occur twice, and both are kept: {_some(partial)}.")
     notes += [_note(o.second, "noted", f"some samples occur twice: {o}") for o in partial]
-    dropped = {(twin.name, twin.subject) for twin in twins}
-    names = {name for name, _ in dropped}
+    recordings = replace(recordings, notes=[*recordings.notes, *notes])
+    return _without(recordings, list(twins), tracks) if twins else recordings
+
+
+def _without(recordings: Recordings, twins: list[_Track], tracks: list[_Track]) -> Recordings:
+    """Less these recordings, and the other sensors' files that go with them alone."""
+    dropped = {(twin.subject, twin.name) for twin in twins}
+    takes = {(twin.subject, twin.segments[0].take) for twin in twins}
+    takes -= {(t.subject, t.segments[0].take) for t in tracks if (t.subject, t.name) not in dropped}
+    for segment in chain(*recordings.others.values()):
+        if (segment.subject, segment.take) in takes:
+            dropped.add((segment.subject, segment.recording))
+
+    def kept(segments: list[Segment]) -> list[Segment]:
+        return [s for s in segments if (s.subject, s.recording) not in dropped]
+
+    names = {name for _, name in dropped}
     return replace(
         recordings,
-        segments=[s for s in recordings.segments if (s.recording, s.subject) not in dropped],
+        segments=kept(recordings.segments),
+        others={name: kept(segments) for name, segments in recordings.others.items()},
+        unbroken=recordings.unbroken and kept(recordings.unbroken),
+        faults=[f for f in recordings.faults if (f.subject, f.recording) not in dropped],
         files=[file for file in recordings.files if file.name not in names],
-        notes=[*recordings.notes, *notes],
     )
 
 
@@ -207,9 +230,10 @@ def _note(track: _Track, action: str, reason: str) -> Note:
 
 
 def _refusal(overlaps: list[_Overlap]) -> DataError:
-    pairs = [f"  '{o.first.subject}' and '{o.second.subject}': {o}" for o in overlaps[:10]]
-    if len(overlaps) > 10:
-        pairs.append(f"  and {len(overlaps) - 10:,} more pairs")
+    by_names = {(o.first.name, o.second.name): o for o in overlaps}
+    pairs = [f"  '{o.first.subject}' and '{o.second.subject}': {o}" for o in by_names.values()]
+    if len(pairs) > 10:
+        pairs[10:] = [f"  and {len(pairs) - 10:,} more pairs"]
     return DataError(
         "the same samples appear under two subjects, so a score by subject would be too high. "
         "Remove one of each pair, or leave it out with --only-subjects:\n" + "\n".join(pairs)
@@ -244,4 +268,4 @@ def trained_on(stored: Mapping[str, Sequence[int]], recordings: Recordings) -> l
     everywhere = set().union(*met.values())
     shared = [everywhere.intersection(prints) for prints in stored.values()]
     certain = set().union(*(prints for prints in shared if len(prints) > 1))
-    return [track.name for track, prints in met.items() if prints & certain]
+    return list({track.name: None for track, prints in met.items() if prints & certain})

@@ -142,17 +142,3 @@ def _beside(assembly: Assembly, sources: list[Source]) -> pd.DataFrame:
                 "unknown. Export both again, or move the CSV away."
             )
     return pd.concat(found, ignore_index=True)
-
-
-def read_arff(
-    source: Source, origin: Origin, named: Mapping[str, str], ignore: Names
-) -> FeatureTable:
-    table = read_tables([source], origin, named, ignore)
-    assert table is not None
-    return table
-
-
-def read_csv(
-    source: Source, origin: Origin, named: Mapping[str, str], ignore: Names
-) -> FeatureTable | None:
-    return read_tables([source], origin, named, ignore)
