@@ -133,26 +133,14 @@ class _File:
         return ", ".join(filter(None, (self._subject(key), position, self._trials[key[1]])))
 
     def _streams(self) -> Iterator[Stream]:
-        """Each track in SI units. Only acceleration whose unit is unclear fails the whole file."""
         by_name: dict[str, dict[Key, Evidence]] = defaultdict(dict)
         for key, track in self.tracks.items():
             by_name[key[2]][key] = Evidence(*track.means, track.peak, track.whole_numbers)
-        settled: dict[str, Conversion] = {}
-        order = ["acc", "gravity", "linear", "gyro", "mag"]
-        for name in sorted(by_name, key=lambda name: order.index(Sensor.named(name).kind)):
-            parts, kind = by_name[name], Sensor.named(name).kind
-            like = next(iter(settled.values()), None) if kind == "linear" else None
-            try:
-                whole = units.settle(name, self.reading, units.pooled(list(parts.values())), like)
-            except DataError as error:
-                if not settled:
-                    raise
-                cause = str(error).replace(self.reading.name, "it").removesuffix(".")
-                self.reading.log.choose(f"left out {name}: {cause}", [1])
-                continue
-            settled[name] = whole
-            for key, evidence in parts.items():  # Recordings pasted into one file may differ.
-                apart = len(parts) > 1 and kind == "acc" and len(evidence.sizes()) > 2
+        pooled = {name: units.pooled(list(parts.values())) for name, parts in by_name.items()}
+        for name, whole in units.settle_all(self.reading, pooled).items():
+            pasted = len(by_name[name]) > 1 and Sensor.named(name).kind == "acc"
+            for key, evidence in by_name[name].items():  # Recordings in one file may differ.
+                apart = pasted and len(evidence.sizes()) > 2
                 own = units.settle(name, self.reading, evidence, whole) if apart else whole
                 yield self._stream(key, own)
 
@@ -162,9 +150,6 @@ class _File:
         position = own.position or self.named.position
         if own.position and not self.named.loose:
             position = f"{self.named.position}_{own.position}"
-        reverse = own.kind not in ("gyro", "mag") and units.has_apple_signs(reading, conversion)
-        if kind in ("acc", "linear"):
-            self._note_signs(reverse)
         doubt = reading.dates.doubt() if reading.dates else None
         like = Segment(
             f"{reading.name} ({self._about(key)})" if self._several else reading.name,
@@ -177,7 +162,7 @@ class _File:
             clock=reading.start,
             dated=reading.dated and not doubt,
             utc=reading.utc,
-            scale=-conversion.scale if reverse else conversion.scale,
+            scale=conversion.scale,
             zero=conversion.zero,
             take=f"{self.named.take}/{key[1]}",
         )
@@ -207,15 +192,6 @@ class _File:
         faults = list(self._faults(runs, wholes))
         sensor = Sensor(kind, position)
         return Stream(sensor, segments, conversion, timeline, reading, columns, loose, faults)
-
-    def _note_signs(self, reverse: bool) -> None:
-        if reverse:
-            self.reading.log.choose("reversed Apple's signs, to match Android's", [1])
-        elif self.reading.signs == "either":
-            self.reading.log.choose(
-                "assumed Android's signs. An iPhone's are reversed: keep Metadata.csv beside it",
-                [1],
-            )
 
     def _segments(
         self, track: Track, like: Segment, invented: list[quality.Run], kind: str

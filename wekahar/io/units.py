@@ -69,6 +69,22 @@ def _of(unit: str, told_by: str) -> Conversion:
     return Conversion(unit, told_by, TO_SI[unit])
 
 
+def settle_all(reading: Reading, evidence: Mapping[str, Evidence]) -> dict[str, Conversion]:
+    """How to convert each of a file's sensors. If any but the first is unclear, it is left out."""
+    settled: dict[str, Conversion] = {}
+    order = ["acc", "gravity", "linear", "gyro", "mag"]
+    for name in sorted(evidence, key=lambda name: order.index(Sensor.named(name).kind)):
+        like = next(iter(settled.values()), None) if Sensor.named(name).kind == "linear" else None
+        try:
+            settled[name] = settle(name, reading, evidence[name], like)
+        except DataError as error:
+            if not settled:
+                raise
+            cause = str(error).replace(reading.name, "it").removesuffix(".")
+            reading.log.choose(f"left out {name}: {cause}", [1])
+    return settled
+
+
 def settle(
     name: str, reading: Reading, evidence: Evidence, like: Conversion | None = None
 ) -> Conversion:
@@ -85,6 +101,12 @@ def settle(
     if kind != "linear":
         _refuse_absurd(reading.name, found, size, evidence)
     gravity = kind != "linear" and (reading.gravity or size > 0.3)
+    if reading.signs == "Apple" or (reading.signs == "Apple in g" and found.unit == "g"):
+        reading.log.choose("reversed Apple's signs, to match Android's", [1])
+        found = replace(found, scale=-found.scale)
+    elif reading.signs == "either":
+        reason = "assumed Android's signs. An iPhone's are reversed: keep Metadata.csv beside it"
+        reading.log.choose(reason, [1])
     return replace(found, gravity=gravity)
 
 
@@ -103,7 +125,7 @@ def _acceleration(
     if kind != "linear" and (guess := evidence.guess()):
         return _of(guess, "gravity")
     if like:
-        return like
+        return replace(like, scale=abs(like.scale))
     if kind in reading.usual_units:
         return _of(reading.usual_units[kind], "device")
     size = float(np.median(evidence.sizes()))
@@ -148,10 +170,6 @@ def _rotation(stated: str | None, reading: Reading, evidence: Evidence) -> Conve
     if "gyro" in reading.usual_units:
         return _of(reading.usual_units["gyro"], "device")
     return _of("deg/s" if evidence.peak > FASTEST_TURN else "rad/s", "size")
-
-
-def has_apple_signs(reading: Reading, conversion: Conversion) -> bool:
-    return reading.signs == "Apple" or (reading.signs == "Apple in g" and conversion.unit == "g")
 
 
 def mixed(without: str, including: str) -> DataError:

@@ -10,9 +10,12 @@ import numpy as np
 from wekahar.header import Floats
 from wekahar.signals import resample
 from wekahar.signals.segments import Segment, Stretch, cut_by, stretches
+from wekahar.signals.pace import GAP
+from wekahar.signals.sensors import Samples
 from wekahar.signals.spool import Spool
 
 SAME_TIME = 1e-5  # seconds
+LONGEST_WAIT = 20_000  # samples of a live sensor, for another that has fallen silent
 FASTER = 1.25  # A sensor this much faster than the clock is filtered first.
 
 
@@ -120,3 +123,55 @@ def labelled(spool: Spool, own: Sequence[Segment], other: Sequence[Segment]) -> 
         intervals = zip(*places.T.tolist(), [each.activity for each in found], strict=True)
         result += cut_by(spool, whole, intervals)
     return result
+
+
+class Joiner:
+    """Brings live sensors onto the first one's clock. Those that share it need no waiting."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._rows = {name: np.empty((4, 0)) for name in names}
+
+    def push(self, name: str, times: Floats, values: Floats) -> None:
+        if name in self._rows:
+            self._rows[name] = np.hstack([self._rows[name], np.vstack([times, values])])
+
+    def pull(self, final: bool = False) -> tuple[Floats, Samples]:
+        """The first sensor's times that every other has passed, and all their samples then."""
+        (first, lead), *others = self._rows.items()
+        count = min([lead.shape[1], *(_passed(lead[0], rows[0], final) for _, rows in others)])
+        count = max(count, lead.shape[1] - LONGEST_WAIT)
+        times, found = lead[0, :count], {first: lead[1:, :count]}
+        self._rows[first] = lead[:, count:]
+        for name, rows in others:
+            found[name] = _at(rows, times)
+            used = int(np.searchsorted(rows[0], times[-1])) if count else 0
+            start = max(used - resample.SPLINE_REACH, rows.shape[1] - LONGEST_WAIT, 0)
+            restarts = np.flatnonzero(np.diff(rows[0]) < -GAP) + 1
+            self._rows[name] = rows[:, max([start, *restarts]) :]
+        return times, found
+
+
+def _passed(lead: Floats, other: Floats, final: bool) -> int:
+    """How many of the lead's times the other sensor's later samples have no bearing on."""
+    if final or (len(lead) and len(other) and lead[-1] == other[-1]):
+        return len(lead)
+    if len(other) <= resample.SPLINE_REACH:
+        return 0
+    shared = len(lead) and lead[0] in other and np.isin(lead[lead <= other[-1]], other).all()
+    return int(np.searchsorted(lead, other[-1 if shared else -resample.SPLINE_REACH], "right"))
+
+
+def _at(rows: Floats, times: Floats) -> Floats:
+    """A sensor's values at these times. They are NaN where it was not recording."""
+    own = rows[:, max(rows.shape[1] - len(times), 0) :]
+    if np.array_equal(own[0], times):
+        return own[1:]
+    rows = rows[:, np.unique(rows[0], return_index=True)[1]]
+    if rows.shape[1] < 2 or not len(times):
+        return np.full((3, len(times)), np.nan)
+    values = resample.interpolated(rows[0], rows[1:], np.clip(times, rows[0, 0], rows[0, -1]))
+    period = float(np.median(np.diff(rows[0])))
+    edges = np.r_[rows[0, 0] - period, rows[0], rows[0, -1] + period]
+    after = np.clip(np.searchsorted(edges, times), 1, len(edges) - 1)
+    apart = (np.diff(edges)[after - 1] > GAP) | (times < edges[0]) | (times > edges[-1])
+    return np.where(apart, np.nan, values)

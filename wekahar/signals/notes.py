@@ -76,7 +76,8 @@ class Log:
         self._add("repaired", reason, lines)
 
     def choose(self, reason: str, lines: Any) -> None:
-        self._add("chosen", reason, lines)
+        if ("chosen", reason) not in self._lines:
+            self._add("chosen", reason, lines)
 
     def remark(self, reason: str, lines: Any) -> None:
         self._add("noted", reason, lines)
