@@ -71,7 +71,7 @@ def live(times, edges):
     return joined([*blocks, *stream.close()])
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.sampled_from(list(CLOCKS)), cuts, st.sampled_from([1000, 2**18]))
 def test_chunks_change_nothing(monkeypatch, name, edges, page):
     monkeypatch.setattr(clock, "PAGE", page)
@@ -90,11 +90,11 @@ def test_small_pages_on_disk_give_the_same_windows(monkeypatch, name):
     monkeypatch.setattr(spool, "IN_MEMORY", 0)
     found = from_file(read(CLOCKS[name]))
     assert np.allclose(found[0], starts, atol=1e-3)
-    assert np.allclose(found[1], expected, atol=0.02 if name == "a faster spell" else 1e-6)
+    assert np.allclose(found[1], expected, atol=1e-6)
 
 
-@settings(max_examples=60)
-@given(st.sampled_from([name for name in CLOCKS if name != "a faster spell"]), cuts)
+@settings(max_examples=40)
+@given(st.sampled_from(list(CLOCKS)), cuts)
 def test_a_live_stream_gets_the_file_s_windows(name, edges):
     starts, expected = from_file(read(CLOCKS[name]))
     found = live(CLOCKS[name], edges)

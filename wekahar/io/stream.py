@@ -93,7 +93,9 @@ class Pushes:
                 text += decoder.decode(content)
                 end = text.rfind("\n") + 1
                 if len(text) - end > limits.LINE_CHARACTERS:
-                    raise DataError(f"{NAME} has a line of over {limits.LINE_CHARACTERS:,} characters.")
+                    raise DataError(
+                        f"{NAME} has a line of over {limits.LINE_CHARACTERS:,} characters."
+                    )
                 if end and (begun := begun or _shows_layout(text[:end])):
                     yield text[:end]
                     text = text[end:]
@@ -152,7 +154,9 @@ class Pushes:
                 self._joiner.push(name, chunk.times, (chunk.samples[name] - own.zero) * own.scale)
         times, found = self._joiner.pull(final)
         if len(times):
-            sums = {name: np.sum([found[p] for p in own], axis=0) for name, own in self._parts.items()}
+            sums = {
+                name: np.sum([found[p] for p in own], axis=0) for name, own in self._parts.items()
+            }
             yield times + self.reading.start, sums
 
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from wekahar.header import Floats
 from wekahar.signals import resample
-from wekahar.signals.segments import Segment, Stretch, cut_by, stretches
 from wekahar.signals.pace import GAP
+from wekahar.signals.segments import Segment, Stretch, cut_by, stretches
 from wekahar.signals.sensors import Samples
 from wekahar.signals.spool import Spool
 

@@ -28,7 +28,7 @@ class Resampler:
     """
 
     def __init__(self, rate: float, opening: Floats) -> None:
-        self.rate, self._opening = rate, opening
+        self.rate, self._start = rate, float(opening[0])
         self._lag = max(2, math.ceil(LOCAL_SECONDS * rate))
         self._slack = TOLERANCE * self._lag / rate + pace.jitter_allowance(1 / rate)
         self._times, self._values = np.empty(0), np.empty((0, 0))
@@ -38,13 +38,16 @@ class Resampler:
         self._grid: float | None = None  # the time of its point 0, while interpolating
         self._factor = 1
         own = pace.measure(opening)[0]
-        if abs(own / rate - 1) > TOLERANCE:
+        if self._off(own) and self._off(pace.measure(opening[: self._lag])[0]):
             if rate > limits.UPSAMPLING_FACTOR * own:
                 raise DataError(
                     f"resampling from {own:.3g} Hz to {rate:g} Hz is past the limit of "
                     f"{limits.UPSAMPLING_FACTOR} times as many samples. Lower --rate."
                 )
-            self._grid, self._factor = float(opening[0]), self._fineness(opening)
+            self._grid, self._factor = self._start, self._fineness(opening)
+
+    def _off(self, rate: float) -> bool:
+        return abs(rate / self.rate - 1) > TOLERANCE
 
     def push(self, times: Floats, values: Floats) -> Iterator[Run]:
         if len(self._times):
@@ -67,7 +70,7 @@ class Resampler:
                 if stop == len(self._times):
                     return
                 self._grid, self._since, self._next = self._times[stop - 1], self._next, 1
-                self._factor = self._fineness(self._opening)
+                self._factor = self._fineness(self._times[max(stop - 3, 0) : stop + 1])
             change, factor = self._next_change()
             count = self._reachable(closing)
             wanted = math.inf if change is None else self._points_before(change)
@@ -131,7 +134,7 @@ class Resampler:
         """How many points of the grid later samples can no longer change."""
         times, total = self._times, self._dropped + len(self._times)
         if closing:  # The last sample stands for one period, so that 10 s of samples stay 10 s.
-            period = (times[-1] - self._opening[0]) / (total - 1)
+            period = (times[-1] - self._start) / (total - 1)
             return max(1, math.floor((times[-1] - self._grid + period) * self.rate + 1e-3))
         if len(times) <= SPLINE_REACH:
             return 0
