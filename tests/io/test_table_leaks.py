@@ -114,6 +114,15 @@ def test_a_folder_of_tables(tmp_path, caplog):
         read(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("header", "is_table"), [("mean,std,peak", True), ("v1,v2,v3", False), ("1.5,1.5,2", False)]
+)
+def test_a_class_from_the_path_makes_no_table_of_signals(tmp_path, header, is_table):
+    for index, name in enumerate(["run", "sit"]):
+        (tmp_path / f"{name}.csv").write_text(f"{header}\n1,2,{index}\n4,5,6\n")
+    assert (read(tmp_path, pattern=Pattern("{activity}.csv")) is not None) == is_table
+
+
 def test_a_folder_of_arff_files_that_declare_their_own_values(tmp_path):
     for subject, values in ((1, "B,A"), (2, "A,C,B")):
         (tmp_path / f"{subject}.arff").write_text(

@@ -1,6 +1,7 @@
 """Tables of ready features: ARFF, text, sheets or a data frame; one file, or a folder of them."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -9,13 +10,14 @@ import pandas as pd
 from wekahar import files
 from wekahar.errors import DataError, listing, notice
 from wekahar.features.table import FeatureTable, sidecar
-from wekahar.io import parquet, sheets
+from wekahar.io import devices, parquet, sheets
 from wekahar.io.formats import TEXT
 from wekahar.io.pattern import Pattern
 from wekahar.io.tables.assembly import Assembly
 from wekahar.io.tables.parts import Cells, Part, arff_part, frame_part, text_header, text_part
 from wekahar.io.tables.roles import Roles
 from wekahar.io.text.cells import numbers
+from wekahar.io.text.columns import words
 from wekahar.io.text.dialect import sniff
 from wekahar.options import Names
 from wekahar.signals.recordings import Origin
@@ -86,8 +88,9 @@ def _is_table(source: Source, named: Mapping[str, str], ignore: Names, labelled:
     if not names:
         return False
     roles = Roles.of(source.name, names, named, ignore)
-    timed = any(name.casefold().startswith("time") for name in names)
-    return (roles.named_label or (labelled and not timed)) and not roles.like_signals(names)
+    # Where the path gives the class, only the names tell features from signals.
+    summaries = any(re.search(devices.STATISTICS, words(name)) for name in names)
+    return (roles.named_label or (labelled and summaries)) and not roles.like_signals(names)
 
 
 def _once(sources: list[Source], from_path: Mapping[str, Mapping[str, str]]) -> list[Source]:

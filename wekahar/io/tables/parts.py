@@ -120,7 +120,7 @@ def _header(text: str, name: str) -> tuple[int, list[str] | None]:
     width = Counter(filled(cells) for _, cells in head).most_common(1)[0][0] if head else 0
     line, header = next(((n, cells) for n, cells in head if filled(cells) >= width), (0, []))
     names = _names(header[: filled(header)])
-    headed = len(names) > 1 and any(kind(name) != "n" for name in names[:-1])
+    headed = len(names) > 1 and any(kind(cell) != "n" for cell in header[: len(names) - 1])
     return line, names if headed else None
 
 
