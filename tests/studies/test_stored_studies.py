@@ -45,7 +45,7 @@ def test_format_1_cut_short_is_refused(table, tmp_path):
 
 @pytest.mark.parametrize(
     ("file", "folder"),
-    [("experiment-1.toml", "results-1")],
+    [("experiment-1.toml", "results-1"), ("results-2/experiment.toml", "results-2")],
 )
 def test_a_stored_experiment_gives_its_stored_results(file, folder):
     again, before = wekahar.run(STORED / file).results, wekahar.load_study(STORED / folder).results

@@ -37,7 +37,7 @@ def _answer(group: Group) -> str:
         text += f", and {own:.3f} on its own windows"
     others = [f"majority baseline {best['majority_baseline']:.3f}"]
     if metric != "accuracy":
-        others = [f"accuracy {best['accuracy']:.3f}, with a {others[0]}"]
+        others = [f"accuracy {best['accuracy']:.3f} ({others[0]})"]
     if (twin := group.twin(best)) is not None:
         word = view.words["published"].replace("by", "split by")
         others.append(f"{word} {twin[metric]:.3f}")
