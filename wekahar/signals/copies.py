@@ -111,7 +111,7 @@ def _spread(values: Ints, count: int) -> list[int]:
 def _tracks(recordings: Recordings) -> list[_Track]:
     """In order of preference: of two copies, the first is kept."""
     groups = defaultdict(list)
-    first = {recordings.sensors[0].name: recordings.unbroken or recordings.segments}
+    first = {recordings.sensors[0].name: recordings.segments}
     for sensor, segments in (first | recordings.others).items():
         for segment in segments if Sensor.named(sensor).kind == "acc" else ():
             groups[sensor, segment.recording, segment.subject].append(segment)
@@ -208,7 +208,6 @@ def _without(recordings: Recordings, twins: list[_Track], tracks: list[_Track]) 
         recordings,
         segments=kept(recordings.segments),
         others={name: kept(segments) for name, segments in recordings.others.items()},
-        unbroken=recordings.unbroken and kept(recordings.unbroken),
         faults=[f for f in recordings.faults if (f.subject, f.recording) not in dropped],
         files=[file for file in recordings.files if file.name not in names],
     )
