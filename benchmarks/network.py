@@ -7,7 +7,6 @@ import numpy as np
 import wekahar
 from benchmarks.tools import best, check, real, say
 from wekahar.evaluation.splits import split
-from wekahar.studies import engine, experiment
 
 NAME = "MultilayerPerceptron"
 
@@ -40,29 +39,19 @@ def speed(scratch):
 
 
 def agreement(scratch):
-    """Over every exp3 fold on WISDM 2019. Weka's other `exp` shows its own drift."""
+    """Over exp3's held-out folds on WISDM 2019. Weka's other `exp` shows its own drift."""
 
-    def run(**settings):
-        settings |= {"data": real("wisdm-dataset"), "window": "10s", "classifier": NAME}
-        outcome = engine.execute(experiment.load("exp3", settings))
-        return {
-            each.cell: (
-                np.concatenate([fold.fitted.result["predicted"] for fold in each.folds]),
-                accuracy,
-            )
-            for each, accuracy in zip(
-                outcome.cells, outcome.results.results["accuracy"], strict=True
-            )
-        }
+    def run(**options):
+        options |= {"window": "10s", "classifier": NAME, "protocol": "held-out"}
+        return wekahar.run("exp3", real("wisdm-dataset"), **options)
 
     def compare(name, other):
-        same = np.concatenate([weka[cell][0] == labels for cell, (labels, _) in other.items()])
-        moved = max(abs(weka[cell][1] - accuracy) for cell, (_, accuracy) in other.items())
-        say(f"{name}: {same.mean():.3%} of labels agree; a cell moves by up to {moved:.4f}")
+        theirs, ours = (study.predictions["predicted"].astype(str) for study in (weka, other))
+        same, moved = theirs == ours, (weka.results["accuracy"] - other.results["accuracy"]).abs()
+        say(f"{name}: {same.mean():.3%} of labels agree; a cell moves by up to {moved.max():.4f}")
 
     weka = run()
-    compare("--fast, all folds", run(fast=True))
-    compare("--fast, held-out folds", run(fast=True, protocol="held-out"))
+    compare("--fast", run(fast=True))
     os.environ["JAVA_TOOL_OPTIONS"] = "-XX:+UnlockDiagnosticVMOptions -XX:-UseLibmIntrinsic"
-    compare("Weka's other exp, held-out folds", run(no_cache=True, protocol="held-out"))
+    compare("Weka's other exp", run(cache=False))
     del os.environ["JAVA_TOOL_OPTIONS"]

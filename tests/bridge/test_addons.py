@@ -97,8 +97,9 @@ def test_a_zip_is_installed_offline_and_its_schemes_work_by_short_names(
     assert not server.requests
 
     cli("train", study, "--classifier", "NullR", "-o", model := tmp_path / "m", env=bare)
-    assert "--trust" in cli("predict", model, study, status=1, env=bare).stderr
-    cli("predict", model, study, "--trust", "-o", tmp_path / "labels.csv", env=bare)
+    predict = ("predict", model, study, "-o", tmp_path / "labels.csv")
+    assert "--trust" in cli(*predict, status=1, env=bare).stderr
+    cli(*predict, "--trust", env=bare)
     with pytest.raises(wekahar.WekaharError, match=r"needs weka\S+NullR, which is not installed"):
         wekahar.load_model(model, trust=True)
 

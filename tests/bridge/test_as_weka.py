@@ -18,7 +18,7 @@ def exported(tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize("classifier", [*STUDIED, "RandomForest -I 10", "IBk -K 3 -I"])
+@pytest.mark.parametrize("classifier", [*STUDIED, "J48 -R", "RandomForest -I 10", "IBk -K 3 -I"])
 def test_cross_validation_by_window(exported, classifier):
     name, *options = classifier.split()
     theirs = last_confusion(weka(schemes.full_name(name), "-t", exported, "-x", "10", *options))

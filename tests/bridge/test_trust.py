@@ -26,7 +26,7 @@ TABLE = blobs(40, 3, 2)
 X = np.abs(TABLE.X) + TABLE.y[:, None]
 MARK = "wekahar.test.marker"
 SET = f"java('java.lang.System','String setProperty(String,String)','{MARK}','set')"
-SUBSET = join(["weka.filters.unsupervised.instance.SubsetByExpression", "-E", f"not('x' is {SET})"])
+SUBSET = join(["SubsetByExpression", "-F", "-E", f"not('x' is {SET})"])
 ACTING = join(["FilteredClassifier", "-F", SUBSET])
 
 

@@ -15,7 +15,6 @@ from wekahar.bridge.jvm import java, java_errors
 from wekahar.errors import DataError, OptionError
 from wekahar.header import Floats, Header, Ints
 
-SELECTORS = {"cfs": "CfsSubsetEval", "consistency": "ConsistencySubsetEval"}
 _ARRAYS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
