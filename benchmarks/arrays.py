@@ -1,6 +1,8 @@
-"""Features against TSFEL, and reading against pandas."""
+"""Features against TSFEL, the speed of `motion`, and reading against pandas."""
 
 import shutil
+import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -59,6 +61,22 @@ def against_tsfel(scratch):
         say(
             f"{len(table):,} windows: TSFEL {theirs:.2f} s, "
             f"ulster27 {ours:.4f} s, {theirs / ours:.0f}x"
+        )
+
+
+def motion_speed(scratch):
+    """CPU time for a window of each size in use, the threads' gain, and one window on its own."""
+    for rate, samples in ((50, 128), (51.2, 131), (20, 200), (51.2, 204)):
+        windows = np.random.default_rng(0).normal(3, 2, (5000, 3, samples))
+        step = wekahar.WindowFeatures("motion", rate=rate).fit(windows)
+        start = time.process_time()
+        wall, whole = best(partial(step.transform, windows), 2)
+        cpu = (time.process_time() - start) / 2
+        alone, one = best(partial(step.recipe_.compute, {"acc": windows[7:8]}), 20)
+        check(np.array_equal(one, whole[7:8]), "a window alone and in a block")
+        say(
+            f"{samples} samples at {rate:g} Hz: {1e6 * cpu / len(windows):.0f} µs of CPU a window, "
+            f"{len(windows) / wall:,.0f} windows a second, one alone {1000 * alone:.1f} ms"
         )
 
 
