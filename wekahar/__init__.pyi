@@ -21,6 +21,7 @@ from .models.model import Model as Model
 from .models.model import load_model as load_model
 from .report.inspection import inspect as inspect
 from .report.timeline import draw_timeline as draw_timeline
+from .report.why import explain as explain
 from .signals.recordings import Recordings as Recordings
 from .studies.run import load_study as load_study
 from .studies.run import run as run

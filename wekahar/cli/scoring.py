@@ -13,14 +13,26 @@ from wekahar.options import Folding, Scoring, Tabling
 
 @with_flags
 def evaluate(
-    data: Data, *, classifier: Classifier = None, json: Json = False, **options: Unpack[Scoring]
+    data: Data,
+    *,
+    classifier: Classifier = None,
+    json: Json = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="A page on why it fails.")] = None,
+    **options: Unpack[Scoring],
 ) -> None:
     """Score a classifier on people that it has not seen."""
+    if html:
+        from wekahar.report import why
+
+        why.check(html, [data, *options.values()])
     result = wekahar.evaluate(data, classifier, **options)
     if json:
         print_json(result.to_dict())
     else:
-        print(result)
+        print(result, flush=True)
+    if html:
+        wekahar.explain(result, html)
+        tell(f"Wrote {html}")
 
 
 @with_flags

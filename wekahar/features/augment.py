@@ -1,7 +1,6 @@
 """Altered copies of windows, to add to training rows and never to test rows."""
 
 import hashlib
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,13 +40,7 @@ def augmented(table: FeatureTable, seed: int) -> NDArray[np.float32]:
     return table.over_windows(features)
 
 
-def copies(windows: Any, seed: int = 1) -> list[Any]:
-    if isinstance(windows, dict):
-        return _copies(windows, seed)
-    return [copy["acc"] for copy in _copies({"acc": windows}, seed)]
-
-
-def _copies(windows: Windows, seed: int) -> list[Windows]:
+def copies(windows: Windows, seed: int) -> list[Windows]:
     """Two copies of each window: as from another device, and as from another person.
 
     The sensors of one position turn together. A position is turned and scaled only as far as it

@@ -20,7 +20,6 @@ from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
 
 DEFAULT_FEATURES = "ulster27"
-DEFAULT_WINDOW = "4s"
 
 
 class WindowTooLong(DataError):

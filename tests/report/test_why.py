@@ -1,0 +1,138 @@
+import base64
+import html
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.calibration import calibration_curve
+from sklearn.metrics import f1_score
+from sklearn.svm import LinearSVC
+from support import blobs, table_of
+
+import wekahar
+from wekahar.evaluation import explain, importance
+from wekahar.features.recipe import Recipe
+from wekahar.features.table import FeatureTable, describe_rows
+from wekahar.header import Header
+from wekahar.report import why
+from wekahar.signals.recordings import Origin
+from wekahar.signals.windows import Cut
+
+MARKUP = "<b>$sit$</b>"
+
+
+def postures(leaning):
+    """Six people sit tilted by 30°, stand upright and twirl, which only the gyroscope shows.
+
+    Subject p3 sits at `leaning` degrees.
+    """
+    random = np.random.default_rng(0)
+    y, subjects = np.tile(np.repeat([0, 1, 2], 10), 6), np.repeat([f"p{n}" for n in range(6)], 30)
+    degrees = np.where(y == 0, np.where(subjects == "p3", leaning, 30), 0)
+    angles = np.radians(degrees + random.normal(0, 1, len(y)))
+    gravity = 9.8 * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
+    windows = {
+        "acc": gravity[..., None] + random.normal(0, 0.05, (len(y), 3, 20)),
+        "gyro": random.normal(0, np.where(y == 2, 1, 0.01)[:, None, None], (len(y), 3, 20)),
+    }
+    recipe, start = Recipe("ulster27", "xyz", Cut(10, 20, 20), ("acc", "gyro")), np.arange(180) % 30
+    rows = describe_rows(
+        180, subject=subjects, recording=subjects, start=2 * start, end=2 * start + 2
+    )
+    header = Header(recipe.names(), (MARKUP, "stand", "twirl"))
+    X = recipe.compute(windows)
+    return FeatureTable(header, X, y, rows, Origin("made-up"), recipe, lambda: [windows])
+
+
+def page(table, tmp_path, classifier=None, **options):
+    result = wekahar.evaluate(table, classifier, jobs=1, folds=3, **options)
+    wekahar.explain(result, tmp_path / "why.html")
+    return (tmp_path / "why.html").read_text(encoding="utf-8")
+
+
+def test_the_page_names_who_fails_and_why(tmp_path):
+    text = page(postures(leaning=0), tmp_path)
+    words = html.unescape(text)
+    assert f"Subject p3: {MARKUP} taken for stand, in 10 of 10 windows." in words
+    assert re.search(r"tilted as for stand: (29|30|31)° from other .*, and [01]° from stand", words)
+    assert "0 to 20 s" in words
+    assert re.search(r"Leaving out \w+ costs most", words)
+    assert MARKUP not in text and "http" not in text
+    drawn = [base64.b64decode(each).decode() for each in re.findall(r'base64,([^"]+)', text)]
+    assert any("Usual stand" in each and "gyro (rad/s)" in each for each in drawn)
+    assert not any(MARKUP in each for each in drawn)
+
+
+def test_a_device_worn_another_way_is_told_from_a_lookalike():
+    table = postures(leaning=-90)
+    tested = explain.Tested(table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y))
+    (case,) = tested.mistakes()
+    clue = tested.clue(case)
+    assert (case.subject, clue.like_predicted, clue.measure.is_tilt) == ("p3", False, True)
+    assert "p3" not in table.subjects[np.r_[case.like_true, case.like_predicted]]
+
+
+def test_no_reason_is_made_up_for_errors_at_random():
+    table = postures(leaning=30)
+    tested = explain.Tested(table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y))
+    assert tested.clue(tested.mistakes()[0]) is None
+
+
+def test_each_activity_is_found_to_need_its_own_sensor_on_held_out_people():
+    table = postures(leaning=30)
+    result = wekahar.evaluate(table, cv="windows", folds=2)
+    found = importance.importance(result.folds, result.resources)
+    sensors = found.needs[0]
+    assert found.by_subject and found.whole.min() > 0.95
+    assert sensors.without.loc["twirl", "gyro"] < 0.75 < 0.95 < sensors.without.loc[MARKUP, "gyro"]
+    assert sensors.without.loc[MARKUP, "acc"] < 0.75 < 0.95 < sensors.without.loc["twirl", "acc"]
+    by_hand = wekahar.evaluate(table.select(range(27)), folds=5).predictions
+    codes = (by_hand[name].cat.codes for name in ("activity", "predicted"))
+    assert list(sensors.alone["acc"]) == pytest.approx(f1_score(*codes, average=None))
+
+
+def test_calibration_is_scikit_learns():
+    random = np.random.default_rng(0)
+    confidence = np.append(random.uniform(0.3, 1, 500), 1)
+    right = random.random(501) < confidence**2
+    bins = explain.calibration(confidence, right)
+    assert np.allclose(
+        [bins["accuracy"], bins["confidence"]], calibration_curve(right, confidence, n_bins=10)
+    )
+
+
+@pytest.mark.slow
+def test_a_ready_table_with_no_subjects_and_no_probabilities_has_a_page(tmp_path):
+    table = blobs(features=3)
+    text = page(replace(table, rows=describe_rows(len(table))), tmp_path, LinearSVC(), cv="windows")
+    assert "gives no probabilities" in text and "no subjects are known" in text
+    assert "Who fails" not in text
+
+
+def test_a_faultless_simulated_result_has_a_page_that_says_so(tmp_path):
+    y = np.arange(60) % 2
+    table = table_of(
+        y[:, None] + np.linspace(0, 0.1, 60)[:, None], y, [f"s{n // 10}" for n in range(60)]
+    )
+    text = page(replace(table, origin=Origin("demo", simulated=True)), tmp_path)
+    assert "0 of 60 windows are wrong" in text and "Simulated data" in text
+
+
+def test_a_name_that_is_no_page_is_refused():
+    with pytest.raises(wekahar.WekaharError, match="ends in .html"):
+        why.check("data.csv")
+
+
+@pytest.mark.parametrize(
+    ("names", "groups"),
+    [
+        (["a", "b"], {"a", "b"}),
+        ([f"{word}-{n}" for word in ("tBody", "fBody") for n in range(15)], {"tBody", "fBody"}),
+        ([f"f{n}" for n in range(30)], {f"f{n} to f{n + 2}" for n in range(0, 30, 3)}),
+    ],
+)
+def test_a_ready_tables_columns_are_grouped(names, groups):
+    table = table_of(np.zeros((2, len(names))), [0, 1])
+    table = replace(table, header=Header(tuple(names), table.labels))
+    assert set(importance.groups_of(table)) == groups
