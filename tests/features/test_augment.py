@@ -93,4 +93,5 @@ def test_a_copied_table_keeps_its_windows(table, clone):
     for original in (table, table.take([90, 3, 3, 41])):
         twin = clone(clone(original))
         assert np.array_equal(twin.X, original.X)
+        assert twin.recordings.digest() == original.recordings.digest()
         assert np.array_equal(augmented(twin, 1), augmented(original, 1))

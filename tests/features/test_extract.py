@@ -61,11 +61,23 @@ def test_a_table_knows_its_recordings_while_it_has_their_labels(recordings):
     assert table.relabel(["sit"], "other").recordings is None
 
 
-def test_a_frame_has_the_subjects_and_can_go_back_in(recordings, tmp_path):
-    table = wekahar.extract(recordings)
+@pytest.mark.parametrize("features", ["ulster27", "motion"])
+def test_a_frame_has_the_subjects_and_can_go_back_in(recordings, tmp_path, features):
+    table = wekahar.extract(recordings, features=features)
     frame = table.to_frame()
     assert list(frame.columns) == [*table.features, "subject", "activity"]
     frame.to_csv(tmp_path / "table.csv", index=False)
-    back = wekahar.read(tmp_path / "table.csv")
-    assert list(back.subjects) == list(table.subjects)
-    assert np.array_equal(back.X, table.X)
+    for back in map(wekahar.read, (frame, tmp_path / "table.csv")):
+        assert list(back.subjects) == list(table.subjects)
+        assert back.features == table.features and np.array_equal(back.X, table.X)
+
+
+def test_a_tables_sensors_can_be_chosen_again_and_are_otherwise_kept():
+    worn = wekahar.read("demo", sensors="all", only_activities="walking")
+    both = wekahar.extract(worn)
+    gyro = wekahar.extract(both, sensors="gyro")
+    assert gyro.features == both.features[27:] and np.array_equal(gyro.X, both.X[:, 27:])
+    assert wekahar.extract(gyro, axes="yz").recipe.sensors == ("gyro",)
+    assert wekahar.extract(both, sensors="acc").features[0] == "mean_x"
+    with pytest.raises(wekahar.WekaharError, match="unknown sensor 'mag'"):
+        wekahar.extract(both, sensors="mag")

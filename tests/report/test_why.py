@@ -58,7 +58,7 @@ def test_the_page_names_who_fails_and_why(tmp_path):
     assert re.search(r"tilted as for stand: (29|30|31)° from other .*, and [01]° from stand", words)
     assert "0 to 20 s" in words
     assert re.search(r"Leaving out \w+ costs most", words)
-    assert MARKUP not in text and "http" not in text
+    assert MARKUP not in text and "://" not in text
     drawn = [base64.b64decode(each).decode() for each in re.findall(r'base64,([^"]+)', text)]
     assert any("Usual stand" in each and "gyro (rad/s)" in each for each in drawn)
     assert not any(MARKUP in each for each in drawn)

@@ -16,6 +16,7 @@ from wekahar.header import Floats, Header, Ints
 from wekahar.options import Cutting, Extracting, given, public, settled
 from wekahar.signals import windows
 from wekahar.signals.recordings import Recordings, Segment
+from wekahar.signals.sensors import UNITS, Sensor, select
 from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
 
@@ -194,13 +195,20 @@ def _from_table(table: FeatureTable, options: Extracting) -> FeatureTable:
         )
     if not options or table.raw is None:
         return table
+    carried = next(iter(table.raw()))
     old = table.recipe
     if old is None:
-        length = next(iter(table.raw()))["acc"].shape[-1]
+        length = carried["acc"].shape[-1]
         old = Recipe(DEFAULT_FEATURES, "xyz", Cut.of(table.origin.rate or 1, length, 0.5, 0))
         if "features" not in options:
             notice(f"{table.origin.name}'s own features are fixed, so this uses {old.features}.")
     recipe = replace(old, axes=parse_axes(options.get("axes") or old.axes))
+    if wanted := options.get("sensors"):
+        known = [each for each in map(Sensor.named, carried) if each.kind in UNITS]
+        recipe = replace(recipe, sensors=tuple(each.name for each in select(known, wanted)))
+        source = table.recordings
+        if wanted == "all" and source and (source.unread or source.others.keys() - carried.keys()):
+            notice(f"this table was cut from {listing(carried)}, so those are all its sensors.")
     if features := options.get("features"):
         recipe = Recipe.of(features, recipe.axes, recipe.cut, recipe.sensors)
     if recipe == table.recipe and not (features and recipe.functions):

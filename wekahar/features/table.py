@@ -74,7 +74,7 @@ class FeatureTable:
         blocks = list(self.window_blocks())
         places = np.argsort(np.concatenate([rows for rows, _ in blocks]))
         held = partial(iter, [windows for _, windows in blocks])
-        return self.__dict__ | {"rows": self.rows.set_axis(places), "raw": held, "recordings": None}
+        return self.__dict__ | {"rows": self.rows.set_axis(places), "raw": held}
 
     def __copy__(self) -> "FeatureTable":
         return replace(self)
