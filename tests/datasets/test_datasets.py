@@ -136,6 +136,8 @@ def test_uci_har_carries_its_windows_and_its_split(server):
     assert (table.features, table.origin.test_subjects) == (("a()", "b", "b_2"), ("2",))
     assert table.over_windows(lambda w: np.hstack(list(w.values()))).shape == (4, 9, 8)
     assert list(wekahar.extract(table, features="ulster27").X[:, 0]) == [2 * G, 2 * G, 3 * G, 3 * G]
+    assert list(next(iter(table.raw()))) == ["acc", "linear", "gyro"]
+    assert list(wekahar.extract(table, features="ulster27", sensors="gyro").X[:, 0]) == [2, 2, 3, 3]
 
 
 def test_a_changed_copy_is_fetched_again(server, fresh_cache):
