@@ -46,7 +46,7 @@ def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFram
     labels, frames = list(bouts["activity"].cat.categories), []
     for recording, own in bouts.groupby("recording", sort=False):
         edges, names = periods(own, by, timezone)
-        seconds = np.column_stack([_seconds(own[own["activity"] == a], edges) for a in labels])
+        seconds = np.column_stack([seconds_in(own[own["activity"] == a], edges) for a in labels])
         wear = np.delete(seconds, labels.index(NON_WEAR), axis=1).sum(axis=1)
         about = {"recording": recording, "subject": own["subject"].iloc[0], by: names}
         frame = pd.DataFrame(about | {"wear": wear.round(3)})
@@ -55,7 +55,7 @@ def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFram
     return pd.concat(frames, ignore_index=True).set_axis(columns, axis=1)
 
 
-def _seconds(bouts: pd.DataFrame, edges: Floats) -> Floats:
+def seconds_in(bouts: pd.DataFrame, edges: Floats) -> Floats:
     """How much of these bouts lies between each edge and the next."""
     if bouts.empty:
         return np.zeros(len(edges) - 1)
