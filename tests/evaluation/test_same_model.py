@@ -40,7 +40,9 @@ def test_a_fold_is_the_model_that_train_builds(bouts, classifier, options, featu
         assert ("with augmentation" in heading) == augment
 
 
-@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy, lambda t: pickle.loads(pickle.dumps(t))])
+@pytest.mark.parametrize(
+    "copied", [copy.copy, copy.deepcopy, lambda t: pickle.loads(pickle.dumps(t))]
+)
 def test_a_copy_of_a_table_gives_the_same_model(study, copied):
     table = wekahar.extract(wekahar.read(study), features="motion", window="5s")
     first, second = (wekahar.evaluate(each, folds=2) for each in (table, copied(table)))

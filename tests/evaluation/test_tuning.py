@@ -23,7 +23,9 @@ def memorable():
 @pytest.mark.parametrize(("name", "key"), [("IBk", "K"), ("KNeighborsClassifier", "n_neighbors")])
 def test_the_choice_is_by_subject_and_is_recorded(name, key):
     result = wekahar.evaluate(memorable(), name, tune=f"{key}=1,61", folds=2)
-    fixed = wekahar.evaluate(memorable(), f"IBk -K 61" if key == "K" else f"{name} {key}=61", folds=2)
+    fixed = wekahar.evaluate(
+        memorable(), "IBk -K 61" if key == "K" else f"{name} {key}=61", folds=2
+    )
     assert result.to_dict()["tuned"] == [{key: "61"}] * 2
     assert result.predictions.equals(fixed.predictions)
     assert f"{key}=61; {key}=61" in str(result)

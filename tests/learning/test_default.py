@@ -32,7 +32,9 @@ def people_with_habits(seed=0, people=30, width=60):
     random = np.random.default_rng(seed)
     who, y = np.repeat(np.arange(people), 120), np.tile(np.arange(4), 30 * people)
     classes, habits = random.normal(0, 0.3, (4, width)), random.normal(size=(people, 4, width))
-    return table_of(classes[y] + habits[who, y] + random.normal(0, 0.3, (len(y), width)), y, who.astype(str))
+    return table_of(
+        classes[y] + habits[who, y] + random.normal(0, 0.3, (len(y), width)), y, who.astype(str)
+    )
 
 
 def test_confidence_is_set_on_new_people():
@@ -64,7 +66,7 @@ def test_units_offsets_holes_and_constants_change_nothing():
 def test_fitting_leaves_the_caller_s_array_alone():
     X = (table := blobs()).X.astype(np.float32)
     DefaultClassifier().fit(X, table.y)
-    assert (X == table.X.astype(np.float32)).all()
+    assert (table.X.astype(np.float32) == X).all()
 
 
 def test_results_are_the_same_for_any_jobs(study):

@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import zipfile
@@ -40,7 +41,7 @@ def test_another_process_and_weka_itself_give_the_same_labels(study, model, new,
     assert "0:01:20" in said.stdout
     assert (tmp_path / "t.png").read_bytes().startswith(b"\x89PNG")
     cli("export", model, new, "-o", tmp_path / "weka.model")
-    scheme = schemes.full_name(wekahar.load_model(model).card.classifier.split()[0])
+    scheme = "weka.classifiers.functions.Logistic"
     output = weka(scheme, "-l", tmp_path / "weka.model", "-T", tmp_path / "weka.arff", "-p", "0")
     assert re.findall(r"1:\? +\d:(\w+)", output) == list(there["activity"])
 
@@ -121,16 +122,19 @@ def stream_of(name, *arguments):
 @pytest.mark.parametrize(
     ("card", "content", "cause"),
     [
-        ({"format": 2, "rate": "new"}, None, "newer"),
+        ({"format": 3, "rate": "new"}, None, "newer"),
+        ({"labels": ["walk", "sit", "run"]}, None, "labels"),
+        ({"bout_seconds": [1]}, None, "damaged"),
         ({"window": 0}, None, "damaged"),
-        ({"features": "other"}, None, "unknown feature set"),
+        ({"features": "other"}, None, "not wekahar's own"),
         ({}, lambda whole: whole[:900], "damaged"),
-        ({}, lambda _: stream_of("java.io.File", "x"), "not allowed"),
-        ({}, lambda _: stream_of("weka.classifiers.misc.SerializedClassifier"), "not allowed"),
+        ({}, lambda _: stream_of("java.io.File", "x"), "no classifier"),
+        ({}, lambda _: stream_of("weka.classifiers.misc.SerializedClassifier"), "safe schemes"),
         ({}, lambda _: stream_of("java.util.ArrayList"), "no classifier"),
     ],
 )
-def test_a_changed_model_file_is_refused(model, tmp_path, card, content, cause):
+def test_a_changed_model_file_is_refused(study, tmp_path, card, content, cause):
+    wekahar.train(study, "J48").save(model := tmp_path / "honest")
     with zipfile.ZipFile(model) as old, zipfile.ZipFile(tmp_path / "m", "w") as changed:
         assert old.namelist() == ["recipe.json", "weka.model"]
         changed.writestr("recipe.json", json.dumps(json.loads(old.read("recipe.json")) | card))
@@ -145,3 +149,62 @@ def test_a_damaged_model_file_is_refused(model, tmp_path):
         (tmp_path / "m").write_bytes(content)
         with pytest.raises(WekaharError, match="damaged"):
             wekahar.load_model(tmp_path / "m")
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("recipe.json", lambda b: b.replace(b'"run"', b'"SIT"').replace(b'"sit"', b'"run"')),
+        ("recipe.json", lambda b: b.replace(b'"x_p10"', b'"x_p25"')),
+        ("recipe.json", lambda b: b"[]"),
+        ("weights.npy", lambda b: b[:-9]),
+        ("weights.npy", lambda b: npy(np.zeros((783, 3), np.float32))),
+        ("bias.npy", lambda b: npy(np.array([print] * 3))),
+        ("classes.npy", lambda b: npy(np.array("text"))),
+    ],
+)
+def test_a_default_model_whose_parts_disagree_is_refused(model, tmp_path, name, change):
+    with zipfile.ZipFile(model) as old, zipfile.ZipFile(tmp_path / "m", "w") as changed:
+        for each in old.namelist():
+            changed.writestr(each, change(old.read(each)) if each == name else old.read(each))
+    with pytest.raises(WekaharError, match="damaged"):
+        wekahar.load_model(tmp_path / "m")
+
+
+@pytest.mark.parametrize("activities", ["walking,stepping", None])
+def test_weka_gives_the_exported_model_s_labels(tmp_path, activities):
+    demo = wekahar.read("demo", only_activities=activities)
+    model = wekahar.train(demo.only(subjects=demo.subjects[: len(demo.subjects) // 2]))
+    arff = wekahar.export_model(model, tmp_path / "a.model", demo)
+    output = weka(
+        "weka.classifiers.functions.Logistic", "-l", tmp_path / "a.model", "-T", arff, "-p", "0"
+    )
+    ours = wekahar.predict(model, demo, unknown=0, as_worn=True).windows["activity"]
+    assert [int(code) - 1 for code in re.findall(r"(?m)^ +\d+ +\d+:.*? (\d+):", output)] == list(
+        ours.cat.codes
+    )
+
+
+def test_probabilities_of_one_s_own_windows(model):
+    loaded, windows = wekahar.load_model(model), NEW[list("xyz")].to_numpy().reshape(-1, 100, 3)
+    shares = loaded.predict_proba(windows.transpose(0, 2, 1))
+    expected = wekahar.predict(loaded, NEW, smooth="none", unknown=0).windows["confidence"]
+    assert shares.max(axis=1) == pytest.approx(expected, abs=1e-4)
+    with pytest.raises(WekaharError, match=r"shape \(n, 3, 100\)"):
+        loaded.predict_proba(windows)
+
+
+def test_a_function_of_one_s_own_is_named_and_never_stored(study, tmp_path):
+    def liveliness(windows, rate):
+        return {"spread": windows["acc"].std(axis=2).sum(axis=1)}
+
+    wekahar.train(study, features=["ulster27", liveliness]).save(tmp_path / "m")
+    with pytest.raises(WekaharError, match="FILE.py:liveliness"):
+        wekahar.load_model(tmp_path / "m")
+    loaded = wekahar.load_model(tmp_path / "m", features=liveliness)
+    assert wekahar.predict(loaded, study).scores["accuracy"] > 0.9

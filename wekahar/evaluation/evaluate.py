@@ -92,7 +92,7 @@ def _name(learner: Learner) -> str:
 def _how(table: FeatureTable, parts: Split, cv: str) -> str:
     if cv == "windows":
         shared = "people"
-        if _overlaps(table):
+        if overlaps(table):
             shared = "people, and through overlapping windows the very same samples,"
         return f"{len(parts)} folds by window: the same {shared} train and test, which flatters"
     if len(parts) == 1:
@@ -100,7 +100,7 @@ def _how(table: FeatureTable, parts: Split, cv: str) -> str:
     return f"{len(parts)} folds by subject"
 
 
-def _overlaps(table: FeatureTable) -> bool:
+def overlaps(table: FeatureTable) -> bool:
     """A ready table shows it by its rows' times, and UCI HAR by carrying its windows."""
     if table.recipe:
         return table.recipe.cut.step < table.recipe.cut.length

@@ -15,7 +15,7 @@ Turn = Mapping[str, str]  # the axes to reverse at each position, such as {"thig
 REVERSALS = ["".join(axes) for axes in product(("", "x"), ("", "y"), ("", "z"))][1:]
 MOVING = 0.5  # m/s²
 LEAST_MOVING, MOST = 6, 60  # windows
-GAIN = 0.1  # in the logarithm of the squared distance
+GAIN = 0.04  # in the logarithm of the squared distance
 AGREEMENT = 0.7  # the share of windows that must come nearer
 ORDINARY = 0.95  # Turned back, the typical window must be no odder than this share of new people's.
 

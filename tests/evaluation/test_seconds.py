@@ -1,0 +1,90 @@
+"""The score of every labelled second, and the gain from adapting."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import f1_score
+from support import ACTIVITIES, signal
+
+import wekahar
+from wekahar.errors import WekaharError
+from wekahar.evaluation import gain
+
+
+def free_living(subjects=5, rate=20):
+    """Bouts of 3 to 15 s in no order, some unlabelled. Every `hop` is shorter than a window."""
+    random, frames = np.random.default_rng(0), []
+    for subject in range(subjects):
+        kinds = np.cumsum(random.integers(1, 5, 30)) % 5
+        codes = np.repeat(kinds, rate * np.where(kinds == 3, 3, random.integers(3, 16, 30)))
+        times = np.arange(len(codes)) / rate
+        xyz = signal(times, 0.8 + 0.4 * codes, 1 + codes[:, None] / 2)
+        frame = pd.DataFrame(xyz + random.normal(0, 1, xyz.shape), columns=list("xyz"))
+        names = np.array([*ACTIVITIES, "hop", ""])[codes]
+        frames.append(frame.assign(subject=f"p{subject}", time=times, activity=names))
+    return pd.concat(frames, ignore_index=True)
+
+
+@pytest.fixture(scope="module")
+def life(tmp_path_factory):
+    free_living().to_csv(path := tmp_path_factory.mktemp("life") / "life.csv", index=False)
+    return path
+
+
+@pytest.mark.parametrize("classifier", [None, "NaiveBayes"])
+@pytest.mark.parametrize("decoding", [{}, {"smooth": "5s"}])
+def test_what_is_scored_is_what_predict_gives(life, classifier, decoding):
+    options = {"overlap": 0.75, "continuous": True}
+    result = wekahar.evaluate(life, classifier, test_subjects="p4", **options, **decoding)
+    model = wekahar.train(life, classifier, only_subjects="p0,p1,p2,p3", **options)
+    bouts = wekahar.predict(model, life, only_subjects="p4", **decoding).bouts
+    truth = free_living().query("subject == 'p4' and time % 1 == 0.5")
+    said = pd.Series(
+        [bouts.query(f"start <= {t} <= end")["activity"].iloc[-1] for t in truth["time"]],
+        truth.index,
+    )
+    labelled, found = truth["activity"] != "", result.to_dict()["continuous"]
+    true = truth["activity"][labelled]
+    assert found["seconds"] == len(true)
+    assert found["accuracy"] == pytest.approx(np.mean(said[labelled] == true))
+    assert found["macro_f1"] == pytest.approx(
+        f1_score(true, said[labelled], labels=true.unique(), average="macro")
+    )
+    for name, column in (("true_bouts", truth["activity"]), ("bouts", said.where(labelled, ""))):
+        assert found[name] == np.count_nonzero((column != column.shift()) & labelled)
+    assert found["time"]["run"]["error"] == sum(said[labelled] == "run") - sum(true == "run")
+    assert str(result).index("Every Labelled Second") < str(result).index("Summary")
+
+
+def test_the_default_model_learns_bouts_shorter_than_a_window(life):
+    result = wekahar.evaluate(life, overlap=0.75)
+    assert result.continuous.confusion.per_class["recall"]["hop"] > 0.6
+    assert "hop" not in wekahar.evaluate(life, overlap=0.75, continuous=False).labels
+
+
+def test_a_named_classifier_keeps_its_training_rows_and_its_window_score(life):
+    first, second = (wekahar.evaluate(life, "SVC", continuous=each) for each in (None, False))
+    assert first.predictions.equals(second.predictions)
+    assert first.continuous.confusion.per_class["recall"]["hop"] == 0
+    assert second.continuous is None
+
+
+def test_separate_bouts_get_no_such_score():
+    assert wekahar.evaluate("demo", "ZeroR").continuous is None
+    for options in ({"continuous": True}, {"smooth": "12s"}):
+        with pytest.raises(WekaharError, match="inside unbroken recordings"):
+            wekahar.evaluate("demo", "ZeroR", **options)
+
+
+def test_no_window_that_is_scored_shares_a_sample_with_one_adapted_on():
+    starts = np.r_[0:20:2, 22:40:2]
+    rows = pd.DataFrame({"recording": "r", "start": starts, "end": starts + 4})
+    shown, clear = gain._parted(rows, (starts > 20).astype(int), 8)
+    assert list(starts[shown]) == [0, 2, 4, 22, 24, 26]
+    assert list(starts[clear]) == [8, 10, 12, 14, 16, 18, 30, 32, 34, 36, 38]
+
+
+def test_adapting_gains_on_simulated_people():
+    found = wekahar.evaluate("demo", adapt="12s", features="ulster27").to_dict()["adapted"]
+    assert found["windows"] == 1098 - 30 * 3 * 3
+    assert found["macro_f1"] > found["baseline_macro_f1"] + 0.01

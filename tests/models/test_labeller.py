@@ -1,0 +1,227 @@
+"""Labelling a day: smoothing, non-wear, unknown, turning, adapting and summaries."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import study_frame
+
+import wekahar
+from wekahar.errors import WekaharError
+from wekahar.models import smoothing, turning
+
+RATE, XYZ = 25, ["x", "y", "z"]
+NEW = study_frame(subjects=1, seconds=80, seed=5)
+
+
+@pytest.fixture(scope="module")
+def model(study):
+    return wekahar.train(study)
+
+
+def recording(*parts, start=None):
+    values = np.vstack(parts)
+    times = np.arange(len(values)) / RATE
+    times = times if start is None else pd.Timestamp(start) + pd.to_timedelta(times, "s")
+    return pd.DataFrame(values, columns=XYZ).assign(time=times)
+
+
+def still(minutes, noise=0.03, seed=0):
+    return np.random.default_rng(seed).normal([0, 0, 9.81], noise, (int(minutes * 60 * RATE), 3))
+
+
+@given(st.integers(0, 1000), st.integers(1, 5))
+def test_the_markov_model_sums_over_every_path(seed, count):
+    random = np.random.default_rng(seed)
+    shares, seconds = random.dirichlet(np.ones(3), count), random.uniform(1, 30, 3)
+    stay, expected = np.exp(-2 / seconds), np.zeros((count, 3))
+    for path in itertools.product(range(3), repeat=count):
+        weight = np.prod(shares[range(count), path] + smoothing.FLOOR)
+        for a, b in itertools.pairwise(path):
+            weight *= (a == b) * stay[a] + (1 - stay[a]) / 3
+        expected[range(count), path] += weight
+    expected /= expected.sum(axis=1, keepdims=True)
+    assert smoothing.by_durations(shares, seconds, 2) == pytest.approx(expected)
+
+
+def test_a_long_stretch_of_contradictions_stays_finite():
+    shares = np.eye(40)[np.arange(5000) % 40]
+    assert np.isfinite(smoothing.by_durations(shares, [60] * 40, 0.01)).all()
+
+
+def test_an_average_counts_a_neighbour_as_far_as_the_span_reaches():
+    values = np.array([[0.0], [1], [0], [0]])
+    assert smoothing.by_average(values, 7, 4).ravel() == pytest.approx(
+        [1.5 / 5.5, 4 / 7, 1.5 / 7, 0]
+    )
+    assert smoothing.by_average(values, 12, 4).ravel() == pytest.approx([1 / 2, 1 / 3, 1 / 3, 0])
+
+
+def test_smoothing_is_learnt_from_continuous_data_alone_and_knows_no_order(study, model):
+    assert model.card.bout_seconds == pytest.approx([24, 24, 24], abs=0.01)
+    frame = pd.read_csv(study)
+    apart = frame.assign(time=frame["time"] + frame["time"] // 24 * 60)
+    assert wekahar.train(apart).card.bout_seconds is None
+    shares = np.array([[1, 0, 0], [0, 0.5, 0.5]])
+    assert np.ptp(smoothing.by_durations(shares, model.card.bout_seconds, 4)[1, 1:]) < 1e-6
+
+
+@pytest.mark.parametrize("smooth", [None, "12s"])
+def test_smoothing_mends_a_lone_doubtful_window(model, smooth):
+    shares = np.array([[0.9, 0.1, 0]] * 3 + [[0.4, 0.6, 0]] + [[0.9, 0.1, 0]] * 3)
+    evidence = shares, np.zeros(7), np.zeros(7, bool)
+
+    def decoded(stretches, smooth):
+        return list(wekahar.Labeller(model, smooth=smooth).decoder.decode(stretches, *evidence)[0])
+
+    assert decoded(np.zeros(7, int), smooth) == [0] * 7
+    assert (
+        decoded(np.zeros(7, int), "none") == decoded(np.arange(7), smooth) == [0, 0, 0, 1, 0, 0, 0]
+    )
+
+
+def test_predict_smooths(model):
+    rough, *smoothed = (
+        wekahar.predict(model, NEW, smooth=span, overlap=0.75).windows["confidence"]
+        for span in ("none", None, "7s")
+    )
+    assert not any(rough.equals(each) for each in smoothed)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"smooth": "4s"}, "would do nothing"),
+        ({"smooth": "10"}, "10s"),
+        ({"unknown": 1}, "--unknown"),
+        ({"overlap": 0.999}, "over the limit"),
+    ],
+)
+def test_bad_options(model, monkeypatch, options, cause):
+    monkeypatch.setattr("wekahar.limits.LABELLED_WINDOWS", 1000)
+    with pytest.raises(WekaharError, match=cause):
+        wekahar.predict(model, NEW, **options)
+
+
+@pytest.mark.parametrize("classifier", [None, "NaiveBayes"])
+def test_an_hour_on_a_table_is_not_worn_but_a_long_rest_is(study, classifier):
+    worn = NEW[XYZ].to_numpy()[:5050]
+    day = recording(worn, still(60), worn, still(45, seed=1), worn)
+    bouts = wekahar.predict(wekahar.train(study, classifier), day).bouts
+    off = bouts[bouts["activity"] == "non-wear"]
+    assert off[["start", "end"]].to_numpy().tolist() == [[204, 3800]]
+
+
+def test_a_signal_of_another_kind_is_unknown(model, caplog):
+    foreign = recording(still(2, noise=5))
+    assert list(wekahar.predict(model, foreign).totals.index) == ["unknown"]
+    assert "probably worn elsewhere" in caplog.text
+    assert "unknown" not in wekahar.predict(model, foreign, unknown=0).totals
+
+
+def test_few_known_windows_are_given_up(model):
+    people = study_frame(subjects=12, seconds=40, seed=8)
+    assert (
+        np.mean(wekahar.predict(model, people, smooth="none").windows["activity"] == "unknown")
+        < 0.02
+    )
+
+
+def test_what_needs_the_default_model_says_so(study):
+    named = wekahar.train(study, "NaiveBayes")
+    for call in (
+        lambda: wekahar.predict(named, NEW, unknown=0.05),
+        lambda: wekahar.adapt(named, NEW),
+        lambda: wekahar.evaluate(study, "NaiveBayes", adapt="8s"),
+    ):
+        with pytest.raises(WekaharError, match="needs the default model"):
+            call()
+
+
+@pytest.mark.parametrize("axes", turning.REVERSALS)
+def test_a_device_worn_the_other_way_is_turned_back(model, caplog, axes):
+    expected = wekahar.predict(model, NEW).windows
+    assert "turned back" not in caplog.text
+    reversed_ = NEW.assign(**{axis: -NEW[axis] for axis in axes})
+    assert wekahar.predict(model, reversed_).windows["confidence"].equals(expected["confidence"])
+    assert f"{' and '.join(axes)} reversed, and was turned back" in caplog.text
+    as_worn = wekahar.predict(model, reversed_, as_worn=True).windows
+    assert not as_worn["confidence"].equals(expected["confidence"])
+
+
+def test_each_spell_of_wear_is_turned_on_its_own(model):
+    worn = NEW[XYZ].to_numpy()
+    rows = wekahar.predict(model, recording(worn, still(60), worn * [1, -1, -1])).windows
+    assert [key for key, _ in itertools.groupby(rows["turned"])] == ["", "y and z reversed"]
+    assert list(rows["activity"][:60]) == list(rows["activity"][-60:])
+
+
+def test_one_activity_alone_is_too_little_to_turn_on(model):
+    walking = NEW[NEW["activity"] == "walk"]
+    assert set(wekahar.predict(model, walking.assign(z=-walking["z"])).windows["turned"]) == {""}
+
+
+def test_a_mirror_reverses_a_gyroscope_s_other_axes():
+    ones = np.ones((1, 3, 1))
+    found = turning.turned({"a.acc": ones, "a.gyro": ones, "b.acc": ones}, {"a": "x"})
+    assert [each.ravel().tolist() for each in found.values()] == [
+        [-1, 1, 1],
+        [1, -1, -1],
+        [1, 1, 1],
+    ]
+
+
+def test_adapting_learns_a_person_and_keeps_the_rest(model, tmp_path):
+    """This person's running is half way to everyone else's sitting."""
+
+    def person(seed):
+        frame = study_frame(subjects=1, seconds=40, seed=seed)
+        run, sit = (frame.loc[frame["activity"] == name, XYZ].to_numpy() for name in ("run", "sit"))
+        frame.loc[frame["activity"] == "run", XYZ] = 0.2 * run + 0.8 * sit[::-1]
+        return frame
+
+    wekahar.adapt(model, person(20), only_activities="run").save(tmp_path / "own")
+    before, after = (
+        wekahar.predict(each, person(21), unknown=0, as_worn=True).confusion.per_class["recall"]
+        for each in (model, tmp_path / "own")
+    )
+    assert before["run"] < 0.5 < after["run"]
+    assert after["sit"] == after["walk"] == 1
+
+
+def test_adapting_takes_one_person(model, study):
+    with pytest.raises(WekaharError, match="--only-subjects"):
+        wekahar.adapt(model, study)
+
+
+def test_only_the_very_recordings_trained_on_are_said_to_flatter(model, study, caplog):
+    wekahar.predict(model, NEW)  # Also called p1.
+    assert "flatters" not in caplog.text
+    wekahar.predict(model, pd.read_csv(study).query("subject == 'p2'").assign(subject="someone"))
+    assert "flatters" in caplog.text
+
+
+def test_a_summary_splits_bouts_at_the_hour_and_at_midnight(model, tmp_path):
+    worn = NEW[XYZ].to_numpy()
+    labels = wekahar.predict(model, recording(worn, still(60), start="2026-03-14 22:59"))
+    hours, days = labels.summary("hour"), labels.summary("day")
+    assert list(hours["hour"]) == ["2026-03-14T22:00", "2026-03-14T23:00", "2026-03-15T00:00"]
+    assert hours[["wear", "run", "non-wear"]].to_numpy().tolist() == [
+        [60, 60, 0],
+        [180, 20, 3420],
+        [0, 0, 180],
+    ]
+    assert days[["day", "wear"]].to_numpy().tolist() == [["2026-03-14", 240], ["2026-03-15", 0]]
+    assert list(wekahar.predict(model, NEW).summary("day")["day"]) == ["day 1"]
+    wekahar.draw_timeline(labels, tmp_path / "t.svg")
+    assert "2026-03-15" in (tmp_path / "t.svg").read_text()
+
+
+def test_autumn_s_repeated_hour_is_two_rows(model):
+    day = recording(NEW[XYZ].to_numpy(), start="2026-10-25 00:58Z")
+    hours = wekahar.predict(model, day, timezone="Europe/Oslo").summary("hour")
+    assert list(hours["hour"]) == ["2026-10-25T02:00+0200", "2026-10-25T02:00+0100"]
+    assert list(hours["wear"]) == [120, 120]
