@@ -46,7 +46,8 @@ $(VENV)/.base: setup.cfg
 	@touch $@
 
 # Where pip can see a CPU build of this release, it takes that and not the large GPU build.
-TORCH ?= torch==2.13.0
+# Elsewhere PyTorch has no GPU build to avoid, and this release may have no wheel.
+TORCH ?= $(if $(filter Linux,$(shell uname -s)),torch==2.13.0,torch)
 
 $(VENV)/.deep: $(VENV)/.base
 	$(BIN)/python -m pip install --quiet --editable '.[deep]' '$(TORCH)'

@@ -19,6 +19,7 @@ from .models.labeller import Labeller as Labeller
 from .models.labeller import predict as predict
 from .models.model import Model as Model
 from .models.model import load_model as load_model
+from .models.stream import Stream as Stream
 from .report.inspection import inspect as inspect
 from .report.timeline import draw_timeline as draw_timeline
 from .report.why import explain as explain

@@ -9,6 +9,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
 import platformdirs
@@ -148,6 +149,11 @@ def staged_file(path: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 def write_csv(frame: pd.DataFrame, path: Path) -> None:
+    with path.open("wb") as file:
+        append_csv(frame, file, header=True)
+
+
+def append_csv(frame: pd.DataFrame, file: IO[bytes], header: bool) -> None:
     """Write a table in which no text can run as a spreadsheet formula."""
     columns = []
     for _, column in frame.items():
@@ -156,8 +162,7 @@ def write_csv(frame: pd.DataFrame, path: Path) -> None:
             column = column.cat.rename_categories([guard(str(v)) for v in column.cat.categories])
         columns.append(pa.array(column, from_pandas=True))
     table = pa.table(columns, names=[guard(str(name)) for name in frame.columns])
-    with path.open("wb") as file:
-        pyarrow.csv.write_csv(table, file)
+    pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=header))
 
 
 def read_csv(path: Path, numeric: Iterable[str] = (), separator: str = ",") -> pd.DataFrame:

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from wekahar.data import read
+from wekahar.data import load
 from wekahar.errors import OptionError
 from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
 from wekahar.io.scenarios import scenario_table
-from wekahar.options import Extracting, Grouping, Reading, given
+from wekahar.options import Extracting, Grouping, given
+from wekahar.signals.sensors import FIRST
 
 
 def tabled(data: Any, options: Mapping[str, Any], features: str | None = None) -> FeatureTable:
@@ -16,7 +17,8 @@ def tabled(data: Any, options: Mapping[str, Any], features: str | None = None) -
     grouping: dict[str, Any] = dict(given(Grouping, options))
     if grouping and "scenario" not in grouping:
         raise OptionError("--scenarios and --rest need --scenario NAME.")
-    found, extracting = read(data, **given(Reading, options)), given(Extracting, options)
+    found = load(data, {**options, "sensors": options.get("sensors") or FIRST})
+    extracting = given(Extracting, options)
     if not isinstance(found, FeatureTable):
         extracting.setdefault("features", features)
     table = extract(found, **extracting)

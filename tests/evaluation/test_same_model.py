@@ -50,12 +50,11 @@ def test_a_copy_of_a_table_gives_the_same_model(study, copied):
     assert (first.probabilities == second.probabilities).all()
 
 
-class Counter(Witness):
-    def predict_proba(self, X):
-        return np.full((len(X), 1), len(X) / 1000)
-
-
 def test_augmentation_stays_out_of_test_folds(bouts):
+    class Counter(Witness):
+        def predict_proba(self, X):
+            return np.full((len(X), 1), len(X) / 1000)
+
     table = wekahar.extract(bouts)
     tested = wekahar.evaluate(table, Counter(), test_subjects="p6", augment=True).predictions
     assert list(tested["confidence"]) == [0.012] * 12

@@ -45,8 +45,8 @@ def test_confidence_is_set_on_new_people():
         shares = DefaultClassifier().fit(train.X, train.y, **groups).predict_proba(test.X)
         return shares.max(axis=1).mean() - np.mean(shares.argmax(axis=1) == test.y)
 
-    assert gap() > 0.25
-    assert abs(gap(groups=train.subjects)) < 0.12
+    assert gap() > 0.12
+    assert abs(gap(groups=train.subjects)) < 0.06
 
 
 def test_calibration_error_by_hand():

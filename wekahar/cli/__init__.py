@@ -32,6 +32,8 @@ def main() -> NoReturn:
             "\nStopped. Any finished folds are kept for the next run.", file=sys.stderr, flush=True
         )
         os._exit(128 + stop.args[0])  # Without waiting for threads that are deep in a file.
+    except BrokenPipeError:  # The reader has had enough, as head does.
+        os._exit(0)
     except (WekaharError, OSError) as error:
         sys.exit(f"error: {printable(str(error))}")
     except MemoryError:

@@ -1,14 +1,16 @@
 """The command that labels recordings."""
 
+import sys
+from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import IO, TYPE_CHECKING, Annotated, Unpack
 
 from typer import Option
 
 import wekahar
 from wekahar.cli.shared import Data, Json, ModelFile, Output, console, print_json, tell, with_flags
-from wekahar.errors import OptionError, listing
-from wekahar.options import Predicting
+from wekahar.errors import DataError, OptionError, listing
+from wekahar.options import Labelling, Predicting, given
 from wekahar.text import printable
 
 if TYPE_CHECKING:
@@ -31,21 +33,37 @@ def predict(
     json: Json = False,
     **options: Unpack[Predicting],
 ) -> None:
-    """Label new recordings with a model."""
-    from wekahar.files import check_outputs
+    """Label new recordings. A DATA of - is standard input, labelled as it comes; -o - prints."""
+    from wekahar.files import append_csv, check_outputs
+    from wekahar.models.labels import written
     from wekahar.models.summary import check_period
 
-    outputs = [each for each in (output, summary, timeline) if each]
+    printing = str(output) == "-"
+    outputs = [each for each in (None if printing else output, summary, timeline) if each]
     check_outputs(outputs, [model, data, *options.values()])
     check_period(by or "day")
     if by and not summary:
         raise OptionError("--by needs --summary FILE.")
+    if printing and json:
+        raise OptionError("-o - and --json would both print. Give -o a file.")
+    if data == "-":
+        if bouts or timeline or summary or json:
+            raise OptionError(
+                "--bouts, --timeline, --summary and --json need a whole recording, not a stream."
+            )
+        _stream(model, None if printing else output, clock, options)
+        return
     if timeline:
         from wekahar.report.timeline import picture_kind
 
         picture_kind(timeline)
     labels = wekahar.predict(model, data, **options)
-    labels.to_csv(output, bouts=bouts, clock=clock)
+    if printing:
+        append_csv(
+            written(labels.bouts if bouts else labels.windows, clock), sys.stdout.buffer, True
+        )
+    else:
+        labels.to_csv(output, bouts=bouts, clock=clock)
     if summary:
         labels.summary_to_csv(summary, by or "day")
     if timeline:
@@ -54,9 +72,30 @@ def predict(
         found = {"windows": len(labels.windows), "seconds": labels.totals.to_dict()}
         others = {"other_labels": labels.other_labels, "simulated": labels.simulated}
         print_json(found | {"scores": labels.scores} | others)
-    else:
+    elif not printing:
         _show(labels)
-    tell(f"Wrote {listing(outputs)}", labels.simulated)
+    tell(f"Wrote {listing(outputs) or 'the labels'}", labels.simulated)
+
+
+def _stream(model: Path, output: Path | None, clock: bool, options: Predicting) -> None:
+    """Each row is written as its window ends, so a stream that is stopped loses none."""
+    from wekahar.files import append_csv
+    from wekahar.models.labels import written
+
+    stream, windows = wekahar.Stream(model, **given(Labelling, options)), 0
+    with ExitStack() as stack:
+        file: IO[bytes] = sys.stdout.buffer
+        for rows in stream.read(sys.stdin.buffer, options):
+            frame = written(rows, clock)
+            if output and not windows:
+                output.parent.mkdir(parents=True, exist_ok=True)
+                file = stack.enter_context(output.open("wb"))
+            append_csv(frame, file, header=not windows)
+            file.flush()
+            windows += len(rows)
+    if not windows:
+        raise DataError("standard input had no unbroken stretch as long as the model's window.")
+    tell(f"Labelled {windows:,} windows", stream.model.card.simulated)
 
 
 def _show(labels: "Labels") -> None:

@@ -79,7 +79,9 @@ def every_second(folds: Sequence[Fold], options: Decoding | None = None) -> Seco
     frames = [frame for fold in folds for frame in _labelled(fold, options or {})]
     rows = pd.concat(frames, ignore_index=True)
     apart = (rows["time"].diff() != 1) | (rows["recording"] != rows["recording"].shift())
-    return Seconds(rows.assign(run=apart.cumsum()), folds[0].table.labels)
+    # An activity too brief for any window is no class of the model, and is still to be found.
+    activities = dict.fromkeys([*folds[0].table.labels, *rows["activity"].unique()])
+    return Seconds(rows.assign(run=apart.cumsum()), tuple(activities))
 
 
 def _labelled(fold: Fold, options: Decoding) -> Iterator[pd.DataFrame]:
@@ -104,7 +106,7 @@ def _labelled(fold: Fold, options: Decoding) -> Iterator[pd.DataFrame]:
         frame = pd.DataFrame(
             about | {"activity": true, "predicted": said, "unsmoothed": unsmoothed}
         )
-        yield frame[frame["activity"].isin(table.labels)]
+        yield frame
 
 
 def _at(bouts: pd.DataFrame | None, times: Any) -> Any:

@@ -19,7 +19,7 @@ COMPILED: dict[str, Cost] = {"MultilayerPerceptron": lambda rows, d, k: (d + k) 
 
 
 def general(rows: int, features: int, classes: int) -> float:
-    return 5 + rows * features * 3e-6
+    return 0.3 + rows * features * 3e-5
 
 
 def network(rows: int, features: int, classes: int) -> float:

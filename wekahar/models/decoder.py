@@ -16,7 +16,7 @@ from wekahar.options import Decoding, settled
 from wekahar.signals.windows import to_samples
 
 UNKNOWN, NON_WEAR = "unknown", "non-wear"
-MARGIN = 0.5  # of the share that may be given up, since new people vary more than a few held out
+MARGIN = 0.3  # of the share that may be given up, since new people vary more than a few held out
 ODD_SECONDS = 12  # With smoothing, a window is unknown only if most of this long about it is.
 
 

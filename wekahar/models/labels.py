@@ -111,24 +111,10 @@ class Labels:
             )
         return found
 
-    def check_clock(self) -> None:
-        if self.windows["epoch"].isna().any():
-            raise DataError(
-                "--clock needs dates in every recording. If day and month could be swapped, "
-                "pass --date-order."
-            )
-
-    def frame(self, *, bouts: bool = False, clock: bool = False) -> pd.DataFrame:
-        """COLUMNS alone. With `clock`, start and end are dates: in UTC if the data gave a zone."""
-        frame = self.bouts if bouts else self.windows
-        if clock:
-            self.check_clock()
-            frame = frame.assign(**{name: _dates(frame, name) for name in ("start", "end")})
-        return frame[COLUMNS]
-
     def to_csv(self, path: PathLike, *, bouts: bool = False, clock: bool = False) -> None:
+        """With `clock`, start and end are dates: in UTC if the recording gave a zone."""
         with staged_file(path, self.paths) as scratch:
-            write_csv(self.frame(bouts=bouts, clock=clock), scratch)
+            write_csv(written(self.bouts if bouts else self.windows, clock), scratch)
 
     def summary_to_csv(self, path: PathLike, by: str = "day") -> None:
         with staged_file(path, self.paths) as scratch:
@@ -141,6 +127,18 @@ class Labels:
     def _repr_html_(self) -> str:
         table = self.bouts[COLUMNS].to_html(max_rows=40)
         return f"{table}<p>{SIMULATED if self.simulated else ''}</p>"
+
+
+def written(rows: pd.DataFrame, clock: bool) -> pd.DataFrame:
+    """The columns of a file of labels."""
+    if not clock:
+        return rows[COLUMNS]
+    if rows["epoch"].isna().any():
+        raise DataError(
+            "--clock needs dates in every recording. If day and month could be swapped, "
+            "pass --date-order."
+        )
+    return rows.assign(start=_dates(rows, "start"), end=_dates(rows, "end"))[COLUMNS]
 
 
 def _dates(frame: pd.DataFrame, column: str) -> pd.Series:

@@ -140,7 +140,7 @@ class Model:
         return total.hexdigest()
 
     def save(self, path: PathLike) -> None:
-        card = self.card.model_copy(update={"format": FORMAT, "seal": self._seal()})
+        card = self.card.model_copy(update={"seal": self._seal()})
         with (
             staged_file(path, self.paths) as scratch,
             zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,

@@ -48,9 +48,9 @@ class Stretches:
     """`segments[i]` is a whole stretch, and `bouts[i]` its labels."""
 
     def __init__(self, recordings: Recordings) -> None:
-        self.recordings, groups = recordings, recordings.continuous()
-        self.segments = [windows.merged(group) for group in groups]
-        self.bouts = [Bouts.of(group) for group in groups]
+        self.recordings, found = recordings, recordings.stretches()
+        self.segments = [stretch.whole for stretch in found]
+        self.bouts = [Bouts.of(stretch.labels) for stretch in found]
 
     @cached_property
     def continuous(self) -> bool:

@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wekahar.data import read
+from wekahar.data import load
 from wekahar.errors import DataError, listing, notice
 from wekahar.models.card import Card
-from wekahar.options import Reading, given
 from wekahar.signals.recordings import Recordings, median_rate
 from wekahar.signals.sensors import Sensor
 
@@ -35,16 +34,19 @@ def matched(card: Card, offered: Sequence[str], name: str, chosen: bool) -> list
 
 def suitable(card: Card, data: Any, options: Mapping[str, Any]) -> Recordings:
     """The data's recordings, with a sensor for each of the model's, in the same order."""
-    recordings = read(data, **given(Reading, options))
+    needed = options.get("sensors") or sorted({Sensor.named(name).kind for name in card.sensors})
+    recordings = load(data, {**options, "sensors": needed})
     name = recordings.origin.name
     if not isinstance(recordings, Recordings):
         raise DataError(f"{name} is a table of features. A model labels raw recordings.")
+    if not card.gravity:  # Format 1 trained on Apple's linear acceleration with the files' signs.
+        recordings = recordings.without_gravity(as_written=card.format == 1)
     if chosen := options.get("sensors"):
         recordings = recordings.choose(chosen)
     offered = [sensor.name for sensor in recordings.sensors]
     recordings = recordings.choose(matched(card, offered, name, bool(chosen)))
     if any(sensor.kind == "acc" for sensor in recordings.sensors):
-        recordings = _with_its_gravity(card, recordings)
+        _check_gravity(card, recordings)
     by_recording = defaultdict(list)
     for segment in recordings.segments:
         if segment.samples > 1:
@@ -62,7 +64,7 @@ def check_rate(card: Card, recording: str, rate: float) -> None:
         )
 
 
-def _with_its_gravity(card: Card, recordings: Recordings) -> Recordings:
+def _check_gravity(card: Card, recordings: Recordings) -> None:
     name = recordings.origin.name
     if card.gravity and not recordings.origin.gravity:
         raise DataError(
@@ -71,7 +73,6 @@ def _with_its_gravity(card: Card, recordings: Recordings) -> Recordings:
         )
     if recordings.origin.gravity and not card.gravity:
         raise DataError(f"{name} has gravity in it, but the model was trained without gravity.")
-    return recordings
 
 
 def renamed(card: Card, offered: Sequence[str]) -> dict[str, str]:

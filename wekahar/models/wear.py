@@ -45,3 +45,18 @@ def not_worn(recordings: Ints, starts: Floats, ends: Floats, size: Floats) -> ND
         if still[first] and long_enough(ends[last] - starts[first], ends[last] - starts[last]):
             found[run] = True
     return found
+
+
+class Stillness:
+    """The same rule for windows as they come, which knows of an hour only when it is over."""
+
+    def __init__(self) -> None:
+        self._since, self._until = np.inf, -np.inf
+
+    def push(self, start: float, end: float, size: float) -> bool:
+        if not size < STILL:
+            self._since = np.inf
+        elif self._since > start or start - self._until > LONGEST_PAUSE:
+            self._since = start
+        self._until = end
+        return long_enough(end - self._since, end - start)

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekahar.data import Data
 from wekahar.errors import DataError, OptionError
-from wekahar.evaluation.evaluate import _overlaps as overlaps
+from wekahar.evaluation.evaluate import overlaps
 from wekahar.evaluation.material import Steps
 from wekahar.evaluation.plan import Fold, Plan, arranged
 from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split

@@ -1,0 +1,112 @@
+"""Labels for samples as they arrive."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import IO, Any, Unpack
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from wekahar.errors import OptionError
+from wekahar.header import Floats
+from wekahar.io.stream import NAME, pushes
+from wekahar.models import suiting, wear
+from wekahar.models.labeller import Labeller
+from wekahar.models.model import Model
+from wekahar.options import Labelling, PathLike, Source, given, public
+from wekahar.signals.live import Live
+from wekahar.signals.sensors import Samples
+from wekahar.signals.windows import Block
+
+RATE_SAMPLES = 32  # the first, from which the stream's rate is checked
+
+
+class Stream:
+    """Push samples, and get a row for each window as it ends.
+
+    A window is labelled alone, as `predict` does with `smooth="none", as_worn=True`. Stillness is
+    `non-wear` once it has lasted an hour.
+
+    >>> import numpy as np, wekahar
+    >>> stream = wekahar.Stream(wekahar.train("demo", only_subjects="p001,p007"))
+    >>> samples = np.random.default_rng(0).normal([0, 0, 9.8], 1, (500, 3))
+    >>> stream.push(np.arange(500) / 51.2, samples)["start"].tolist()
+    [0.0, 3.984]
+    """
+
+    @public
+    def __init__(self, model: PathLike | Model, **options: Unpack[Labelling]) -> None:
+        if str(options.get("smooth") or "none").casefold() != "none":
+            raise OptionError("smoothing needs later windows, so a stream has none. Drop --smooth.")
+        self._labeller = labeller = Labeller(model, **options)
+        self.model, card = labeller.model, labeller.model.card
+        self._decoder = replace(labeller.decoder, bout_seconds=None)
+        self._live = Live(labeller.cut, card.sensors, card.gravity)
+        self._classify, self._stillness = self.model.classifier(), wear.Stillness()
+        self._opening: list[float] = []
+        # Whatever the first window would have to load or compute once is ready before it ends.
+        self.model.predict_proba({name: np.ones((1, 3, card.window)) for name in card.sensors})
+        self._nothing = self._rows(np.empty(0), np.empty(0, int), np.empty(0))
+
+    def push(self, times: ArrayLike, samples: ArrayLike | Mapping[str, ArrayLike]) -> pd.DataFrame:
+        """`times` (n,) are in seconds, and `samples` (n, 3) in m/s², or by sensor in SI units.
+
+        Returns `start`, `end` (seconds since the first sample), `activity` and `confidence`.
+        """
+        named = samples if isinstance(samples, Mapping) else {self.model.card.sensors[0]: samples}
+        rows = {name: np.array(values, float, ndmin=2).T for name, values in named.items()}
+        return self._push(np.array(times, float, ndmin=1), rows)
+
+    def close(self) -> pd.DataFrame:
+        """The rows of any windows that were waiting for later samples."""
+        return self._label(self._live.close())
+
+    def read(self, lines: IO[bytes], options: Mapping[str, Any]) -> Iterator[pd.DataFrame]:
+        """Rows for text that arrives on a pipe, with `epoch` and `zone` as in `Labels`."""
+        card = self.model.card
+        names = card.sensors
+        if chosen := options.get("sensors"):
+            names = suiting.matched(card, str(chosen).split(","), NAME, chosen=True)
+        source, own = pushes(lines, given(Source, options), names, card.gravity), card.sensors
+
+        def dated(rows: pd.DataFrame) -> pd.DataFrame:
+            epoch = self._live.epoch if source.reading.dated else np.nan
+            return rows.assign(recording="-", epoch=epoch, zone="Z" if source.reading.utc else "")
+
+        for times, samples in source:
+            renamed = {new: samples[old] for old, new in zip(names, own, strict=True)}
+            if len(rows := self._push(times, renamed)):
+                yield dated(rows)
+        if len(rows := self.close()):
+            yield dated(rows)
+
+    def _push(self, times: Floats, samples: Samples) -> pd.DataFrame:
+        if len(self._opening) < RATE_SAMPLES:
+            self._opening += times[:RATE_SAMPLES].tolist()
+            if len(self._opening) >= RATE_SAMPLES:
+                steps = np.diff(self._opening)
+                usual = steps[steps <= 1.5 * np.quantile(steps, 0.9)].mean()
+                suiting.check_rate(self.model.card, "the stream", 1 / max(usual, 1e-9))
+        return self._label(self._live.push(times, samples))
+
+    def _label(self, blocks: list[Block]) -> pd.DataFrame:
+        cut, parts = self._labeller.cut, []
+        for block in blocks:
+            ends = block.starts + cut.length / cut.rate
+            still = map(self._stillness.push, block.starts, ends, wear.sizes(block.windows))
+            evidence = *self._classify(self.model.inputs(block.windows)), np.fromiter(still, bool)
+            parts.append((block.starts, *self._decoder.decode(block.segments, *evidence)))
+        if not parts:
+            return self._nothing.copy(deep=False)
+        return self._rows(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def _rows(self, starts: Floats, codes: Any, confidence: Floats) -> pd.DataFrame:
+        cut = self._labeller.cut
+        columns = {
+            "start": starts.round(3),
+            "end": (starts + cut.length / cut.rate).round(3),
+            "activity": pd.Categorical.from_codes(codes, self._decoder.labels),
+            "confidence": confidence,
+        }
+        return pd.DataFrame(columns)
