@@ -115,3 +115,4 @@ def test_a_worker_that_was_started_early_does_the_work():
     (early,) = set(psutil.Process().children()) - before
     schedule.run([only := task("a", lambda: {"pid": np.array(os.getpid())})], resources)
     assert only.result["pid"] == early.pid
+    assert os.getsid(early.pid) == os.getsid(0) and os.getpgid(early.pid) != os.getpgid(0)

@@ -44,14 +44,15 @@ class Worker:
         self.launch = launch
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.last_words = ""
-        # In a session of its own, a worker does not see the terminal's Ctrl-C: the parent ends it.
+        # In a group of its own, a worker does not see the terminal's Ctrl-C: the parent ends it.
+        # It stays in the session, because Linux weighs `nice` only within one.
         self.process: Any = subprocess.Popen(
             launch.command,
             env=launch.environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.log,
-            start_new_session=True,
+            process_group=0,
         )
 
     def call(self, message: bytes) -> Any:
