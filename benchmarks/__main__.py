@@ -5,13 +5,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, arrays, commands, grid, network
+from benchmarks import accuracy, arrays, commands, grid, network, reading
 
 SECTIONS = {
     "grid": grid.against_a_script,
     "network": network.speed,
     "features": arrays.against_tsfel,
     "reading": arrays.against_pandas,
+    "cwa": reading.against_actfast,
+    "week": reading.day_and_week,
     "scale": commands.scale,
     "commands": commands.each,
 }

@@ -37,13 +37,13 @@ def _hour():
     swing = walking * np.sin(2 * np.pi * 1.8 * seconds + [[0], [1], [2]]) * [[60], [90], [40]]
     values = np.random.default_rng(1).normal([[40], [-80], [240]] + swing, 2)
     x, y, z = values.round().astype(np.int64) & 0x3FF
-    return (z << 20 | y << 10 | x).astype("<u4").view(np.uint8).reshape(-1, 480)
+    return (z << 20 | y << 10 | x).astype("<u4")
 
 
 def write_cwa(path, days):
     """From 1 January 2024. Also writes a diary that labels all of it, and returns both paths."""
-    blocks = np.zeros(len(samples := _hour()), BLOCK)
-    blocks["samples"], head = samples, blocks["head"]
+    blocks = np.zeros(3600 * RATE // 120, BLOCK)
+    head, samples, random = blocks["head"], _hour(), np.random.default_rng(2)
     head["mark"], head["rate"], head["packing"], head["count"] = b"AX\xfc\x01", 0x4A, 0x30, 120
     whole, part = np.divmod(np.arange(len(blocks)) * 120, RATE)
     head["fraction"] = 0x8000 | np.ceil(part / RATE * 2**15).astype(int)
@@ -51,6 +51,9 @@ def write_cwa(path, days):
     with open(path, "wb") as file:
         file.write((b"MD\xfc\x03\x17".ljust(36, b"\0") + b"\x4a").ljust(1024, b" "))
         for hour in range(24 * days):
+            # New noise in each axis's lowest bit, so that no hour is a copy of another.
+            noise = random.integers(2**21, size=len(samples), dtype="<u4") & (1 << 20 | 1 << 10 | 1)
+            blocks["samples"] = (samples ^ noise).view(np.uint8).reshape(len(blocks), -1)
             date = 24 << 26 | 1 << 22 | (hour // 24 + 1) << 17
             head["stamp"] = date | hour % 24 << 12 | whole // 60 << 6 | whole % 60
             head["sequence"] = hour * len(blocks) + np.arange(len(blocks))

@@ -6,7 +6,9 @@ import pytest
 import writers
 
 import wekahar
+from wekahar.errors import DataError
 from wekahar.report import signals
+from wekahar.report.traces import traces
 from wekahar.signals.sensors import GRAVITY
 
 RATE = 50
@@ -54,6 +56,24 @@ def test_invented_samples_are_in_no_window():
     assert np.diff(windows).any(axis=1).all()
 
 
+def test_no_window_bridges_a_long_hole(caplog):
+    frame = walk(20).drop([*range(120, 160), *range(500, 520)])
+    table = wekahar.extract(wekahar.read(frame), window="1s")
+    assert table.rows["start"].tolist() == [0, 1, *range(4, 20)]
+    assert "hole" in caplog.text
+    with pytest.raises(DataError, match="hole"):
+        wekahar.extract(wekahar.read(frame), window="19s")
+
+
+def test_a_hole_in_a_second_sensor_counts_only_if_it_is_chosen():
+    frame = with_gyroscope(walk(20))
+    frame.loc[120:159, "gyro_x (deg/s)"] = -9999
+    data = wekahar.read(frame)
+    assert quality(data) == {"sentinel": 0.8}
+    assert len(wekahar.extract(data, window="1s")) == 20
+    assert len(wekahar.extract(data, window="1s", sensors="all")) == 18
+
+
 def test_idle_sleep_in_actigraphs_own_file_and_in_its_export(tmp_path):
     codes = writers.codes(1500, reach=8)
     (tmp_path / "a.gt3x").write_bytes(writers.gt3x(codes, asleep=range(20, 60)))
@@ -73,10 +93,24 @@ def test_a_coarse_sensor_at_rest_keeps_its_windows():
     assert len(wekahar.extract(wekahar.read(frame), window="1s")) == 100
 
 
-def test_every_sensor_is_listed_and_drawn(tmp_path):
-    frame = faulty().rename(columns=lambda name: f"acc_{name}" if name in "xyz" else name)
+def with_gyroscope(frame):
+    frame = frame.rename(columns=lambda name: f"acc_{name}" if name in "xyz" else name)
     for axis, mean in zip("xyz", (10, 20, 30), strict=True):
         frame[f"gyro_{axis} (deg/s)"] = mean + np.sin(np.arange(len(frame)))
+    return frame
+
+
+def test_sensors_in_separate_files_are_drawn_on_one_clock(tmp_path):
+    frame = with_gyroscope(walk(20))
+    frame.filter(regex="time|acc").to_csv(tmp_path / "acc.csv", index=False)
+    frame.filter(regex="time|gyro")[500:].to_csv(tmp_path / "gyro.csv", index=False)
+    (picture,) = traces(wekahar.inspect(tmp_path)._surveys)
+    extents = [panel.dataLim.intervalx for panel in picture.figure.axes]
+    assert np.ravel(extents) == pytest.approx([0, 20, 10, 20], abs=0.1)
+
+
+def test_every_sensor_is_listed_and_drawn(tmp_path):
+    frame = with_gyroscope(faulty())
     inspection = wekahar.inspect(frame)
     found = inspection.to_dict()
     assert found["sensors"] == ["acc", "gyro"]

@@ -15,6 +15,7 @@ from wekahar.features.table import ABOUT, FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
 from wekahar.options import Cutting, Extracting, given, public, settled
 from wekahar.signals import windows
+from wekahar.signals.holes import Holes
 from wekahar.signals.recordings import Recordings, Segment
 from wekahar.signals.sensors import UNITS, Sensor, select
 from wekahar.signals.windows import Block, Cut
@@ -106,16 +107,18 @@ def tabulate(
     With `parts`, windows run across the borders within each of these sets of subjects.
     `keep(owners, starts)` picks windows before any feature is computed, and may pick none.
     """
-    cut = recipe.cut
+    cut, holes = recipe.cut, Holes(recordings.spool, segments)
 
     def blocks() -> Iterator[Block]:
         if parts is None:
-            found = windows.within(recordings, segments, cut)
+            found = holes.avoided(windows.within(recordings, segments, cut), cut)
         else:
             found = windows.across(recordings, segments, cut, parts)
         return windows.rebatch(found if keep is None else _kept(found, keep))
 
     X, starts, owners = _gather(recipe, blocks(), segments)
+    if keep is None:
+        holes.tell(none_left=not len(X))
     if not len(X) and keep is None:
         raise _too_long(segments, cut)
     return FeatureTable(

@@ -36,6 +36,10 @@ def ranges(lines: Ints) -> list[str]:
     return [str(first) if first == last else f"{first}-{last}" for first, last in pairs]
 
 
+def _counted(count: int, one: str, many: str) -> str:
+    return f"{count:,} {one if count == 1 else many}"
+
+
 def _places(note: Note) -> str:
     listed = listing(ranges(note.lines), MOST_RANGES)
     return listed if note.place == "line" or not listed else f"{note.place} {listed}"
@@ -100,16 +104,19 @@ class Inspection:
     def _facts(self) -> list[str]:
         found = self.to_dict()
         facts = [
-            f"{len(found[key])} {key}: {listing(found[key])}" if found[key] else f"No {key} named."
-            for key in ("subjects", "activities")
+            f"{_counted(len(found[key]), one, key)}: {listing(found[key])}"
+            if found[key]
+            else f"No {key} named."
+            for one, key in (("subject", "subjects"), ("activity", "activities"))
         ]
         if "windows" in found:
             size = (
                 "{windows:,} rows of {features:,} features, with {missing_values:,} values missing"
             )
             return [size.format(**found), *facts]
+        segments = _counted(found["segments"], "segment", "segments")
         return [
-            f"{found['samples']:,} samples in {found['segments']:,} segments, "
+            f"{found['samples']:,} samples in {segments}, "
             f"lasting {duration(found['seconds'])}; {found['labelled_samples']:,} are labelled",
             *facts,
             f"Working rate: {found['rate_hz']:g} Hz",

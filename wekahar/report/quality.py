@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+import numpy as np
+
 from wekahar.errors import listing
 from wekahar.report.table import Table, duration
 from wekahar.signals.survey import Survey
@@ -50,7 +52,11 @@ def verdict(surveys: list[Survey]) -> str:
 
 
 def _time(total: float) -> str:
-    return f"{total:.2g} s" if total < 10 else duration(total)
+    return f"{total:.3g} s" if total < 100 else duration(total)
+
+
+def _percent(value: float) -> str:
+    return str(np.format_float_positional(value, precision=2, fractional=False, trim="-"))
 
 
 def tables(surveys: list[Survey]) -> list[Table]:
@@ -84,6 +90,6 @@ def _rows(survey: Survey) -> list[list[str]]:
     for kind, (words, fate) in FAULTS.items():
         if total := survey.seconds(kind):
             worst = sorted(places[kind], key=places[kind].__getitem__, reverse=True)
-            share = f"{100 * total / survey.span:.2g}% {fate}".replace("1e+02", "100")
+            share = f"{_percent(100 * total / survey.span)}% {fate}"
             rows.append([survey.sensor.name, words, listing(worst, 2), share, _time(total)])
     return rows

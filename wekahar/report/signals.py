@@ -18,6 +18,7 @@ from wekahar.options import Cutting, settled
 from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, facets, row_height, wrapped
 from wekahar.report.traces import traces
+from wekahar.signals.holes import Holes
 from wekahar.signals.sensors import Sensor
 from wekahar.signals.survey import Survey
 from wekahar.signals.windows import Cut, within
@@ -133,7 +134,7 @@ def _of_recordings(surveys: list[Survey], options: Cutting) -> Iterator[Picture]
         rate = own.rate if chosen["rate"] is None else chosen["rate"]
         cut = Cut.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
         subjects = Counter(dict.fromkeys(own.subjects, 0))
-        for block in within(own, segments, cut):
+        for block in Holes(own.spool, segments).avoided(within(own, segments, cut), cut):
             segment = segments[block.segments[0]]
             sample.add(segment.activity or UNLABELLED, block.windows[name])
             if segment.subject:
@@ -143,7 +144,7 @@ def _of_recordings(surveys: list[Survey], options: Cutting) -> Iterator[Picture]
         if windows := sample.windows():
             yield from _signals(windows, cut.rate, each.sensor)
         else:
-            notice(f"no segment of {name} is long enough for a window of {chosen['window']}.")
+            notice(f"no unbroken run of {name} is long enough for a window of {chosen['window']}.")
 
 
 def images(data: Data, surveys: list[Survey], options: Cutting) -> list[tuple[str, str]]:

@@ -57,7 +57,7 @@ def survey(recordings: Recordings, sensor: Sensor) -> Survey:
             for first, stop in zip(*spans(_dead(values, block)), strict=True):
                 faults.append(_fault("dead_axis", segment, times[first * block : stop * block]))
     faults += clipping.faults()
-    faults += _missing(own, with_sentinels=sensor == recordings.sensors[0])
+    faults += _missing(own)
     return Survey(own, total / own.samples, faults)
 
 
@@ -72,11 +72,15 @@ def _fault(kind: str, segment: Segment, times: Floats) -> Fault:
     return replace(fault, recording=segment.recording, subject=segment.subject)
 
 
-def _missing(own: Recordings, with_sentinels: bool) -> list[Fault]:
+def _missing(own: Recordings) -> list[Fault]:
     """Faults that have a length, but no place: samples skipped as sentinels, or never logged."""
     skipped: dict[str, int] = defaultdict(int)
+    name = own.sensors[0].name
+    # The log skips the rows of a file's first sensor, and remarks on those of its others.
+    leads = {file.name for file in own.files if file.sensors.partition(", ")[0] == name}
     for note in own.notes:
-        if with_sentinels and note.reason == SENTINEL_REASON:
+        skip = note.reason == SENTINEL_REASON and note.file in leads
+        if skip or note.reason == f"left out of {name}: {SENTINEL_REASON}":
             skipped[note.file] += note.count
     found = [
         Fault("sentinel", 0, 0, seconds=count / own.rate, recording=file)
@@ -84,12 +88,13 @@ def _missing(own: Recordings, with_sentinels: bool) -> list[Fault]:
     ]
     for segment in own.segments:
         # A skipped sentinel leaves a hole too, and is counted once.
-        file = next((name for name in skipped if segment.recording.startswith(name)), "")
+        file = next((each for each in skipped if segment.recording.startswith(each)), "")
         explained = min(segment.lost, skipped.get(file, 0))
         if explained:
             skipped[file] -= explained
         if seconds := (segment.lost - explained) * _period(segment):
-            found.append(Fault("holes", 0, 0, seconds=seconds, recording=segment.recording))
+            fault = Fault("holes", 0, 0, seconds=seconds, recording=segment.recording)
+            found.append(replace(fault, subject=segment.subject))
     return found
 
 
