@@ -15,7 +15,7 @@ from wekahar.evaluation import explain, importance
 from wekahar.features.recipe import Recipe
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Header
-from wekahar.report import why
+from wekahar.report import why, why_words
 from wekahar.signals.recordings import Origin
 from wekahar.signals.windows import Cut
 
@@ -57,7 +57,7 @@ def test_the_page_names_who_fails_and_why(tmp_path):
     assert f"Subject p3: {MARKUP} taken for stand, in 10 of 10 windows." in words
     assert re.search(r"tilted as for stand: (29|30|31)° from other .*, and [01]° from stand", words)
     assert "0 to 20 s" in words
-    assert re.search(r"Leaving out \w+ costs most", words)
+    assert re.search(r"Leaving out “\w+” costs most", words)
     assert MARKUP not in text and "://" not in text
     drawn = [base64.b64decode(each).decode() for each in re.findall(r'base64,([^"]+)', text)]
     assert any("Usual stand" in each and "gyro (rad/s)" in each for each in drawn)
@@ -73,10 +73,20 @@ def test_a_device_worn_another_way_is_told_from_a_lookalike():
     assert "p3" not in table.subjects[np.r_[case.like_true, case.like_predicted]]
 
 
-def test_no_reason_is_made_up_for_errors_at_random():
+def test_tilt_is_not_blamed_where_it_is_as_usual():
     table = postures(leaning=30)
     tested = explain.Tested(table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y))
-    assert tested.clue(tested.mistakes()[0]) is None
+    clue = tested.clue(tested.mistakes()[0])
+    assert clue is None or not clue.measure.sensor
+
+
+def test_errors_that_gather_in_one_recording_are_put_down_to_it():
+    table = postures(leaning=30)
+    again = (table.subjects == "p3") & (np.arange(180) % 2 == 0)
+    table = replace(table, rows=table.rows.assign(recording=np.where(again, "bad.csv", "good.csv")))
+    tested = explain.Tested(table, np.where(again, 1, table.y))
+    said = " ".join(why_words.reasons(tested, tested.mistakes()[0], None))
+    assert "one recording, bad.csv: accuracy is 0.33 there, and 1.00 in" in said
 
 
 def test_each_activity_is_found_to_need_its_own_sensor_on_held_out_people():

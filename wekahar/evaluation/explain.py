@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from wekahar.evaluation.plan import Fold
-from wekahar.features.measures import Measure, measured
+from wekahar.features.measures import Measure, columns, measured
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
 
@@ -123,26 +123,11 @@ class Tested:
         return Mistake(subject, true, predicted, rows, out_of, examples(true), examples(predicted))
 
     def clue(self, mistake: Mistake) -> Clue | None:
-        """The measure that best accounts for a mistake, if any does."""
-        sets = mistake.rows, mistake.like_true, mistake.like_predicted
-        if not all(map(len, sets)):
-            return None
-        best, most = None, 0.0
-        for measure in self.measures:
-            own, true, predicted = (measure.scores[rows] for rows in sets)
-            middle = np.median(own)
-            from_true, from_predicted = (_spreads_from(middle, each) for each in (true, predicted))
-            nearer = abs(middle - np.median(predicted)) < abs(middle - np.median(true))
-            like = bool(nearer and from_true > ODD and from_predicted < min(from_true, FAR))
-            # Being like the wrong activity says more than being far from both.
-            if like:
-                weight = 1 + from_true - from_predicted
-            else:
-                weight = 1 - FAR / max(min(from_true, from_predicted), FAR)
-            if weight > most:
-                a, b, c = (float(np.median(measure.values[rows])) for rows in sets)
-                best, most = Clue(measure, (a, b, c), like), weight
-        return best
+        """The plain measure that best accounts for a mistake, or failing that the feature."""
+        found = _best_clue(mistake, self.measures)
+        if found is None and self.table.raw:
+            return _best_clue(mistake, columns(self.table))
+        return found
 
     def typical(self, rows: Ints) -> int:
         """The one of these rows that lies nearest to their middle, over all measures."""
@@ -157,6 +142,28 @@ class Tested:
         spans = runs.agg(start=("start", "min"), end=("end", "max"))
         longest = spans.iloc[np.argmax((spans["end"] - spans["start"]).to_numpy())]
         return longest["start"], longest["end"]
+
+
+def _best_clue(mistake: Mistake, measures: list[Measure]) -> Clue | None:
+    sets = mistake.rows, mistake.like_true, mistake.like_predicted
+    if not all(map(len, sets)):
+        return None
+    best, most = None, 0.0
+    for measure in measures:
+        own, true, predicted = map(measure.scores.take, sets)
+        middle = np.median(own)
+        from_true, from_predicted = (_spreads_from(middle, each) for each in (true, predicted))
+        nearer = abs(middle - np.median(predicted)) < abs(middle - np.median(true))
+        like = bool(nearer and from_true > ODD and from_predicted < min(from_true, FAR))
+        # Being like the wrong activity says more than being far from both.
+        if like:
+            weight = 1 + from_true - from_predicted
+        else:
+            weight = 1 - FAR / max(min(from_true, from_predicted), FAR)
+        if weight > most:
+            a, b, c = (float(np.median(measure.values[rows])) for rows in sets)
+            best, most = Clue(measure, (a, b, c), like), weight
+    return best
 
 
 def _spreads_from(value: Any, scores: Floats) -> float:

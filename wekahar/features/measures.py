@@ -1,7 +1,6 @@
 """A few plain measures of each window, in which to tell a person why it was mistaken."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
 from wekahar.signals.sensors import UNITS, Sensor, Windows
 
-MOST_COLUMNS = 2000  # of a ready table
+MOST_COLUMNS = 2000  # of a table, to look through
 
 
 @dataclass(frozen=True)
@@ -21,7 +20,7 @@ class Measure:
     is_size: bool = False  # Sizes are compared by their ratios.
     is_tilt: bool = False
 
-    @cached_property
+    @property
     def scores(self) -> Floats:
         """On a scale that all measures share. A missing value lies in the middle."""
         values = np.log(self.values + 0.01) if self.is_size else self.values.astype(float)
@@ -35,14 +34,18 @@ def signals(table: FeatureTable, block: Windows) -> Windows:
     return {name: each for name, each in block.items() if Sensor.named(name).kind in UNITS}
 
 
+def columns(table: FeatureTable) -> list[Measure]:
+    return [
+        Measure(name, "", column)
+        for name, column in zip(table.features[:MOST_COLUMNS], table.X.T, strict=False)
+        if name not in table.header.nominal and not np.isnan(column).all()
+    ]
+
+
 def measured(table: FeatureTable) -> list[Measure]:
     """Each sensor's movement and its mean on each axis. With no signals, the table's columns."""
     if table.raw is None:
-        return [
-            Measure(name, "", column)
-            for name, column in zip(table.features[:MOST_COLUMNS], table.X.T, strict=False)
-            if name not in table.header.nominal and not np.isnan(column).all()
-        ]
+        return columns(table)
 
     def moments(block: Windows) -> Floats:
         windows = np.stack(list(signals(table, block).values()), axis=1)

@@ -1,6 +1,7 @@
 """`evaluate --html`: one page on who and what a classifier gets wrong, and why."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -93,13 +94,13 @@ class _Page:
         rows = [
             [
                 each.Index,
-                why_words.commonest(tested, tested.table.y == labels.index(each.Index)),
+                why_words.taken_for(tested, labels.index(each.Index)),
                 f"{each.windows:,}",
                 *map(number, (each.precision, each.recall, each.f1)),
             ]
             for each in scores.itertuples()
         ]
-        header = ["Activity", "Commonest mistake", "Windows", "Precision", "Recall", "F1"]
+        header = ["Activity", "Most often taken for", "Windows", "Precision", "Recall", "F1"]
         table = Table("activities", "Activities, worst first", header, rows, stubs=2)
         image = self.image(figure, "Windows. The shade is the share of the row.")
         return Section("What is confused", [table], [image], most_rows=2 * OPEN_ROWS)
@@ -118,15 +119,14 @@ class _Page:
             recordings = recordings.sort_values("errors", ascending=False, kind="stable")
             rows = [
                 [
-                    f"{each.recording} (subject {each.subject})"
-                    if each.subject
-                    else each.recording,
+                    each.recording,
+                    each.subject,
                     *self._cells(each),
                     "{:,.0f} to {:,.0f} s".format(*tested.longest_run(each.rows)),
                 ]
                 for each in recordings.itertuples()
             ]
-            tables += _ranked("recordings", ["Recording"], ["Longest run of errors"], rows)
+            tables += _ranked("recordings", ["Recording", "Subject"], ["Longest wrong run"], rows)
         return Section("Who fails", tables, images, most_rows=OPEN_ROWS)
 
     def _cells(self, each: pd.Series) -> list[str]:
@@ -141,7 +141,7 @@ class _Page:
         figure = why_pictures.counts(errors, totals.to_numpy(), "Reds", "Subject, worst first", "")
         caption = (
             "Wrong windows. The shade is their share of that subject's windows of the activity, "
-            "and grey means that there are none."
+            "and grey means that the subject did not do it."
         )
         if len(subjects) > MOST_DRAWN:
             caption += f" These are the worst {MOST_DRAWN} of {len(subjects)} subjects."
@@ -193,7 +193,8 @@ class _Page:
 def _ranked(name: str, first: list[str], last: list[str], rows: list[list[str]]) -> list[Table]:
     """The worst rows in the open, and all of them folded away if there are more."""
     header = [*first, "Commonest mistake", "Windows", "Errors", "Accuracy", *last]
-    tables = [Table(name, f"The worst {name}", header, rows[: OPEN_ROWS // 2 + 1], stubs=2)]
+    whole = Table(name, f"The {name}, worst first", header, rows, stubs=len(first) + 1)
     if len(rows) <= OPEN_ROWS:
-        return [Table(name, f"The {name}, worst first", header, rows, stubs=2)] if rows else []
-    return [*tables, Table(f"all-{name}", f"The whole list of {name}", header, rows, stubs=2)]
+        return [whole] if rows else []
+    worst = replace(whole, name=f"worst-{name}", title=f"The worst {name}", rows=rows[:6])
+    return [worst, replace(whole, title=f"The whole list of {name}")]

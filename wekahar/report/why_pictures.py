@@ -33,7 +33,7 @@ def grid(shades: Floats, texts: pd.DataFrame, colours: str, x: str = "", y: str 
         if text:
             ink = "white" if shades[row, column] > 0.6 else "black"
             panel.text(column + 0.5, row + 0.5, text, color=ink, **_CELL)
-    panel.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90)
+    panel.set_xticks(np.arange(len(columns)) + 0.5, columns, rotation=90 if top > step else 0)
     panel.set_yticks(np.arange(len(rows)) + 0.5, rows)
     panel.set(xlabel=x, ylabel=y, ylim=(len(rows), 0))
     panel.tick_params(length=0)
@@ -63,10 +63,11 @@ def reliability(bins: pd.DataFrame) -> Figure:
     figure = canvas(3.8, 3.2)
     panel = figure.subplots()
     panel.plot([0, 1], [0, 1], color=GREY, linestyle=":", linewidth=1)
-    panel.plot(bins["confidence"], bins["accuracy"], "o-", color=COLOURS[0], clip_on=False)
+    sizes = 6 + 120 * np.sqrt(bins["windows"] / bins["windows"].max())
+    panel.scatter(bins["confidence"], bins["accuracy"], sizes, COLOURS[0], clip_on=False)
     for each in bins.itertuples():
         place = each.confidence, each.accuracy
-        panel.annotate(f"{each.windows:,}", place, (4, -10), textcoords="offset points", size=7)
+        panel.annotate(f"{each.windows:,}", place, (7, -4), textcoords="offset points", size=7)
     panel.set(xlabel="Confidence", ylabel="Share that is right", xlim=(0, 1), ylim=(0, 1))
     return figure
 

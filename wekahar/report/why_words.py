@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from wekahar.evaluation.explain import Clue, Mistake, Tested
-from wekahar.evaluation.importance import TRAINING_WINDOWS, Importance, Needs
+from wekahar.evaluation.importance import TRAINING_WINDOWS, Importance, Needs, groups_of
 from wekahar.features.measures import tilt_between
 from wekahar.header import Ints
 from wekahar.report.words import joined
@@ -22,6 +22,11 @@ def pair(tested: Tested, true: int, predicted: int) -> str:
 def commonest(tested: Tested, rows: Ints) -> str:
     counts = tested.pairs(rows)
     return f"{pair(tested, *counts.index[0])} ({counts.iloc[0]:,})" if len(counts) else ""
+
+
+def taken_for(tested: Tested, true: int) -> str:
+    counts = tested.pairs(tested.table.y == true)
+    return f"{tested.table.labels[counts.index[0][1]]} ({counts.iloc[0]:,})" if len(counts) else ""
 
 
 def what_fails(tested: Tested) -> str:
@@ -55,22 +60,45 @@ def reasons(tested: Tested, case: Mistake, clue: Clue | None) -> Iterator[str]:
         yield f"No other tested subject did {true}."
     elif (count := np.count_nonzero(y == case.true)) < FEW_WINDOWS:
         yield f"{true} is rare here, with {count} windows."
+    if case.subject:
+        yield from _one_recording(tested, case.subject)
     if clue:
         yield _compared(tested, case, clue)
     elif len(case.like_true) and len(case.like_predicted):
-        looked = "tilt or amount of movement" if table.raw else "any one column"
-        yield f"These windows do not stand out from {true} in {looked}."
+        yield f"No one measure sets these windows apart from the usual {true}."
     edges, usual = tested.at_edge[case.rows].mean(), tested.at_edge[y == case.true].mean()
     if len(case.rows) >= 5 and edges >= max(0.5, 2 * usual):
         yield f"{edges:.0%} of them start or end a bout, where the label may be early or late."
 
 
+def _one_recording(tested: Tested, subject: str) -> Iterator[str]:
+    """Errors that gather in one recording point to that occasion, and not to the person."""
+    own = tested.frame[tested.frame["subject"] == subject]
+    worst = own.groupby("recording")["wrong"].sum().idxmax()
+    there, elsewhere = (
+        own["wrong"][rows] for rows in (own["recording"] == worst, own["recording"] != worst)
+    )
+    # Where a recording holds one activity, this would only say again which activity fails.
+    several = own["true"][there.index].nunique() > 1
+    if several and there.sum() >= 10 and there.mean() > 4 * elsewhere.mean():
+        yield (
+            f"The trouble is one recording, {worst}: accuracy is {1 - there.mean():.2f} there, "
+            f"and {1 - elsewhere.mean():.2f} in this subject's others."
+        )
+
+
 def _compared(tested: Tested, case: Mistake, clue: Clue) -> str:
     true, predicted = (tested.table.labels[code] for code in (case.true, case.predicted))
     measure, usual = clue.measure, "other people's" if case.subject else "the usual"
-    own, of_true, of_predicted = (f"{value:.3g}" for value in clue.middles)
+    digits = ".2f" if measure.is_tilt else ".3g"
+    own, of_true, of_predicted = (f"{value:{digits}}" for value in clue.middles)
     figures = f"{measure.name} is {own} {measure.unit}".strip()
     figures += f", against {of_true} in {usual} {true} and {of_predicted} in {predicted}"
+    if tested.table.raw and not measure.sensor:
+        return (
+            "Tilt and amount of movement do not account for it. Of all the features, the most "
+            f"telling is in the group {_group(tested, measure.name)}: {figures}."
+        )
     if measure.is_tilt:
         a, b = (
             tilt_between(tested.measures, measure.sensor, case.rows, rows)
@@ -81,9 +109,14 @@ def _compared(tested: Tested, case: Mistake, clue: Clue) -> str:
             return f"The device's tilt is unlike both: {angles}. Check how it was worn."
         if b < a:
             return f"The device is tilted as for {predicted}: {angles}. Its {figures}."
+        return f"Along one axis, the device is tilted as for {predicted}: {figures}."
     if clue.like_predicted:
         return f"They look like {predicted} in one respect: {figures}."
     return f"They are unlike both activities: {figures}. Check the labels and the device."
+
+
+def _group(tested: Tested, feature: str) -> str:
+    return f"“{groups_of(tested.table)[tested.table.features.index(feature)]}”"
 
 
 def confidence(bins: pd.DataFrame) -> str:
@@ -102,14 +135,14 @@ def confidence(bins: pd.DataFrame) -> str:
 def what_matters(needs: Needs, whole: pd.Series) -> str:
     lost, alone = needs.without.rsub(whole, axis=0), needs.alone.mean()
     best = (
-        f"The best {needs.kind} on its own is {alone.idxmax()}, with a macro-F1 of "
+        f"The best {needs.kind} on its own is “{alone.idxmax()}”, with a macro-F1 of "
         f"{alone.max():.3f} against {whole.mean():.3f} for all."
     )
     part = lost.mean().idxmax()
     if lost[part].max() < CLEAR_LOSS:
         return f"{best} Leaving out any one costs little."
     return (
-        f"{best} Leaving out {part} costs most: {lost[part].mean():.3f} of macro-F1, and "
+        f"{best} Leaving out “{part}” costs most: {lost[part].mean():.3f} of macro-F1, and "
         f"{lost[part].max():.3f} of the F1 of {lost[part].idxmax()}."
     )
 
