@@ -5,15 +5,17 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, arrays, commands, grid, network, reading
+from benchmarks import accuracy, arrays, commands, default, grid, labelling, network, reading
 
 SECTIONS = {
     "grid": grid.against_a_script,
     "network": network.speed,
     "features": arrays.against_tsfel,
+    "motion": arrays.motion_speed,
     "reading": arrays.against_pandas,
     "cwa": reading.against_actfast,
     "week": reading.day_and_week,
+    "memory": default.memory,
     "scale": commands.scale,
     "commands": commands.each,
 }
@@ -21,7 +23,10 @@ ON_REQUEST = {
     "studies": grid.studies,
     "accuracy": accuracy.on_new_people,
     "agreement": network.agreement,
-    "labelling": commands.labelling,
+    "labelling": labelling.each,
+    "seconds": accuracy.every_second,
+    "minirocket": default.against_minirocket,
+    "release": default.against_the_release,
 }
 
 chosen = sys.argv[1:] or list(SECTIONS)

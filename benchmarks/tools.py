@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 import wekahar
 
@@ -77,3 +79,7 @@ def wisdm_files(scratch):
             path, mode="a", header=False, index=False, lineterminator=";\n"
         )
     return "simulated WISDM layout", sorted(folder.iterdir())
+
+
+def write(path, times, samples):
+    pyarrow.csv.write_csv(pa.table([times, *samples.round(5)], ["time", "x", "y", "z"]), path)

@@ -141,7 +141,7 @@ def test_what_needs_the_default_model_says_so(study):
             call()
 
 
-@pytest.mark.parametrize("axes", turning.REVERSALS)
+@pytest.mark.parametrize("axes", ["y", "z", "yz", "xy", "xz", "xyz"])  # motion mirrors x itself.
 def test_a_device_worn_the_other_way_is_turned_back(model, caplog, axes):
     expected = wekahar.predict(model, NEW).windows
     assert "turned back" not in caplog.text

@@ -75,4 +75,4 @@ def test_standard_input_is_labelled_before_it_ends(model, tmp_path):
         live.stdin.flush()
         first = live.stdout.readline() + live.stdout.readline()
         rest = live.communicate("".join(lines[101:]))[0]
-    assert first + rest == expected.replace('"a.csv"', '"-"')
+    assert first + rest == expected.replace('"a.csv"', '"standard input"')

@@ -9,7 +9,8 @@ from wekahar.header import Floats, Ints
 
 LARGEST_SCORE = 1e4  # standard scores past this would overflow, and say nothing more
 PERSON_SHARE = 0.5  # how far adapting moves an activity from everyone's mean to the person's
-PERSON_WEIGHT = 0.08
+PERSON_WEIGHT = 0.1
+KEPT = 0.5  # of the blended logits, which keeps their confidence honest
 
 
 def softmax(logits: Floats) -> Floats:
@@ -86,18 +87,18 @@ class Linear:
         return np.asarray(np.where(whole > 1, np.maximum(apart, whole), apart))
 
     def adapted(self, X: Floats, y: Ints) -> "Linear":
-        """The model for the person of these rows. A class that they lack keeps its weights."""
+        """The model for the person of these rows. A class that they lack keeps its mean."""
         scores, moves = self.scores(X), np.zeros_like(self.means)
         for index, code in enumerate(self.classes):
             if count := np.count_nonzero(y == code):
                 share = PERSON_SHARE * count / (count + 0.25)
                 moves[index] = share * (scores[y == code].mean(axis=0) - self.means[index])
-        # A logit gains by how much nearer a window is to the moved mean than to the old one.
-        before, step = self.means @ self.whitening, moves @ self.whitening
+        # Each logit is blended with how near a window lies to its class's mean, which is linear too.
+        places = (self.means + moves) @ self.whitening
         return replace(
             self,
-            weights=self.weights + PERSON_WEIGHT * self.whitening @ step.T,
-            bias=self.bias - PERSON_WEIGHT * ((before + step / 2) * step).sum(axis=1),
+            weights=KEPT * (self.weights + PERSON_WEIGHT * self.whitening @ places.T),
+            bias=KEPT * (self.bias - PERSON_WEIGHT * np.vecdot(places, places) / 2),
             means=self.means + moves,
         )
 

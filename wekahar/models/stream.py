@@ -72,7 +72,7 @@ class Stream:
 
         def dated(rows: pd.DataFrame) -> pd.DataFrame:
             epoch = self._live.epoch if source.reading.dated else np.nan
-            return rows.assign(recording="-", epoch=epoch, zone="Z" if source.reading.utc else "")
+            return rows.assign(recording=NAME, epoch=epoch, zone="Z" if source.reading.utc else "")
 
         for times, samples in source:
             renamed = {new: samples[old] for old, new in zip(names, own, strict=True)}
