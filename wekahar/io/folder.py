@@ -1,6 +1,6 @@
 """Many files to one Recordings: which to read, and how they belong together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -22,6 +22,8 @@ from wekahar.signals.spool import Spool
 from wekahar.sources import Source
 from wekahar.threads import in_order
 
+MANY_LOST = 0.05  # the share of a recording in holes that gets a notice
+
 
 def read_sources(
     sources: list[Source], origin: Origin, options: Options, pattern: Pattern | None = None
@@ -40,13 +42,17 @@ def read_sources(
     def read_one(source: Source) -> list[Stream] | str:
         """A file's streams, or the reason to ignore it."""
         if source.name not in assigned:
-            return f"wekahar does not read {source.suffix or 'such'} files"
+            return f"it {formats.not_read(source) or 'is of no format that wekahar reads'}"
         if source.name not in matches:
             return f"its path does not match --pattern '{pattern and pattern.text}'"
         named = paths.named(source, matches[source.name])
         if named.kind and named.kind in UNITS.keys() - options.kinds and not alone:
             unread.add(Sensor(named.kind, "" if named.loose else named.position).name)
             return []
+        if alone and options.columns:
+            named = replace(named, kind=None)
+        if named.signs and source.name.casefold().endswith("metadata.csv") and not alone:
+            return []  # It has told the others their signs.
         if named.unused:
             return named.unused
         reading = Reading(source.name, options, matches[source.name])
@@ -127,7 +133,12 @@ def _assembled(
         for stream in shown
         for fault in stream.faults
     ]
+    notes = [
+        replace(n, reason=n.reason.partition(". ")[0]) if n.action == "ignored" else n
+        for n in notes
+    ]
     _announce(notes)
+    _notice_holes(tracks[sensors[0].name])
     if not sensors[0].gravity:
         notice("gravity is removed from these recordings (linear acceleration).")
     origin, first = replace(origin, gravity=sensors[0].gravity), tracks.pop(sensors[0].name)
@@ -180,6 +191,17 @@ def _nothing(origin: Origin, ignored: Sequence[Note], sensors: set[str]) -> Data
     commonest = sorted(files, key=lambda reason: -len(files[reason]))[:3]
     reasons = "; ".join(f"{listing(files[reason], 1)}: {reason}" for reason in commonest)
     return NotARecording(f"{origin.name} holds no recording ({reasons or 'it is empty'}).")
+
+
+def _notice_holes(segments: list[Segment]) -> None:
+    lost, kept = Counter[str](), Counter[str]()
+    for segment in segments:
+        lost[segment.recording] += segment.lost
+        kept[segment.recording] += segment.samples
+    shares = {name: lost[name] / (lost[name] + kept[name]) for name in kept}
+    if worst := sorted((n for n in shares if shares[n] > MANY_LOST), key=lambda n: -shares[n]):
+        told = listing((f"{shares[name]:.0%} of {name}" for name in worst), 3)
+        notice(f"samples are missing in short holes, which windows fill by interpolation: {told}.")
 
 
 def _announce(notes: list[Note]) -> None:

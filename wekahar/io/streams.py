@@ -166,7 +166,8 @@ class _File:
             zero=conversion.zero,
             take=f"{self.named.take}/{key[1]}",
         )
-        wholes = [whole for _, whole in track.stretches(like)]
+        unbroken = track.stretches(like)
+        wholes = [whole for _, whole in unbroken]
         spans = [(whole.clock, whole.clock + whole.duration) for whole in wholes]
         timeline = Timeline(
             reading.name,
@@ -178,25 +179,23 @@ class _File:
             reading.utc,
             time_of_day=bool(reading.dates and not reading.dated),
             doubt=doubt,
-            rate=reading.rate,
+            rate=reading.rate or max(wholes, key=lambda whole: whole.duration).rate,
             stretches=spans,
         )
         sleeps = reading.device == "ActiGraph" and not reading.scales
         watched = Sensor("acc", gravity=False) if kind == "linear" else Sensor(kind)
         runs = [] if kind == "gravity" else track.screen.runs(watched, conversion.scale, sleeps)
-        segments = self._segments(
-            track, like, [r for r in runs if r.kind in quality.INVENTED], kind
-        )
+        if invented := [run for run in runs if run.kind in quality.INVENTED]:
+            self._note_invented(track, invented, kind)
+            unbroken = track.stretches(like, invented)
+        segments = self._segments(track, unbroken)
         loose = reading.loose if own.position else self.named.loose
         columns = reading.columns.get(key[2], "")
         faults = list(self._faults(runs, wholes))
         sensor = Sensor(kind, position)
         return Stream(sensor, segments, conversion, timeline, reading, columns, loose, faults)
 
-    def _segments(
-        self, track: Track, like: Segment, invented: list[quality.Run], kind: str
-    ) -> list[Segment]:
-        """A track cut at its gaps, around its invented samples, and where its label changes."""
+    def _note_invented(self, track: Track, invented: list[quality.Run], kind: str) -> None:
         log = self.reading.log
         for run in invented:
             lines = track.lines(run.first, run.first + min(run.samples, MOST_LINES))
@@ -204,11 +203,14 @@ class _File:
                 log.skip(_INVENTED[run.kind], lines, run.samples)
             else:
                 log.remark(f"left out of {kind}: {_INVENTED[run.kind]}", lines)
+
+    def _segments(self, track: Track, unbroken: list[tuple[int, Segment]]) -> list[Segment]:
+        """A track's stretches, cut where its label changes."""
         labels = [(0, track.count, self.reading.from_path.get("activity", ""))]
         if not labels[0][2]:
             labels = [(a, b, self._activity(track, a, b, code)) for a, b, code in track.labels]
-        stops, segments = [stop for _, stop, _ in labels], []
-        for first, whole in track.stretches(like, invented):
+        stops, segments = np.array([stop for _, stop, _ in labels]), []
+        for first, whole in unbroken:
             low, high = np.searchsorted(stops, [first, first + whole.samples])
             own = [
                 (start - first, stop - first, name) for start, stop, name in labels[low : high + 1]

@@ -35,8 +35,11 @@ class Evidence:
         return float(middle) if high < 1.6 * low and longer > 0.7 * middle else None
 
     def guess(self) -> str | None:
-        size = self.steady() or 0
-        return next((u for u in ("g", "m/s2") if 0.6 < size * TO_SI[u] / GRAVITY < 1.7), None)
+        """The unit in which gravity shows. Movement in m/s² can pass for 1 g, so g needs more."""
+        low, middle, high = np.quantile(self.sizes(), [0.3, 0.5, 0.7])
+        if 0.6 < middle / GRAVITY < 1.7 and high < 1.6 * low:
+            return "m/s2"
+        return "g" if self.steady() and low > 0.6 and high < 1.7 and high < 1.3 * low else None
 
 
 def pooled(parts: list[Evidence]) -> Evidence:
@@ -132,7 +135,7 @@ def _acceleration(
     if evidence.whole_numbers and size > 15:
         raise DataError(
             f"the units of {reading.name} are unclear: it holds whole numbers, in which gravity "
-            f"measures {size:.4g}. Pass --counts-per-g N from the device's manual, with --zero N "
+            f"measures {size:,.0f}. Pass --counts-per-g N from the device's manual, with --zero N "
             "if 0 g is not 0; or --units mg."
         )
     shown = f"gravity measures {size:.3g} in it, where a steady 1 or 9.8 would tell"

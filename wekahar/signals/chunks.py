@@ -29,13 +29,9 @@ class Chunk:
 
     def __getitem__(self, rows: Any) -> "Chunk":
         """Some of the samples, by a slice, a mask or their places."""
-        return replace(
-            self,
-            times=self.times[rows],
-            samples={name: values[:, rows] for name, values in self.samples.items()},
-            lines=self.lines[rows],
-            labels=None if self.labels is None else self.labels[rows],
-        )
+        samples = {name: values[:, rows] for name, values in self.samples.items()}
+        labels = None if self.labels is None else self.labels[rows]
+        return Chunk(self.times[rows], samples, self.lines[rows], labels, self.subject, self.trial)
 
 
 def joined(chunks: Sequence[Chunk]) -> Chunk:

@@ -15,6 +15,7 @@ from wekahar.signals.pace import GAP
 from wekahar.signals.spool import Shelf
 
 PAGE = 2**18  # samples that are mended together
+RECENT = 1024  # samples before a page that help to judge it
 LIVE_SECONDS = 8  # of a coarse or bursty clock that a live stream waits for
 
 
@@ -111,23 +112,26 @@ class Clock:
         """Split a page at gaps and restarts, and make time rise in each part."""
         if not len(self._recent):
             self._origin = float(page.times[0])
-        before = self._recent[-1] - self._origin if len(self._recent) else np.nan
-        self._recent = np.concatenate([self._recent, page.times[-256:]])[-256:]
+        past = (self._recent - self._origin).round(6)  # A short page is judged along with these.
+        before = past[-1] if len(past) else np.nan
+        self._recent = np.concatenate([self._recent, page.times[-RECENT:]])[-RECENT:]
         times = page.times - self._origin
         page = replace(page, times=times if self.steady else times.round(6, out=times))
-        tick, period, bursts = 0.0, GAP, None
+        tick, period, bursts, coarse = 0.0, GAP, None, False
         if not self.steady:
             page = self._undoubled(page)
-            if (bursts := pace.in_bursts(page.times)) is not None:
-                page = replace(page, times=bursts)
-            tick, period = pace.step(page.times if len(page) > 1 else self._recent)
+            seen = np.concatenate([past, page.times]) if len(past) else page.times
+            if (bursts := pace.in_bursts(seen)) is not None:
+                page, seen = replace(page, times=bursts[len(past) :]), bursts
+            tick, period = pace.step(seen)
+            coarse = bool(np.count_nonzero(seen[1:] == seen[:-1]) > (len(seen) - 1) / 4)
         steps = np.diff(page.times, prepend=before)
-        coarse = not self.steady and np.count_nonzero(steps == 0) > (len(page) - 1) / 4
         useless = coarse and tick > GAP * 1.01
         if useless:
             period = self._given_period()
         gaps = np.flatnonzero(steps > max(GAP, 1.5 * tick if coarse else 0) + 1e-6)
-        restarts = np.flatnonzero(steps < (0 if self.steady else -min(GAP - 1e-6, 10 * period)))
+        back = steps <= 0 if self.steady else steps < -min(GAP - 1e-6, 10 * period)
+        restarts = np.flatnonzero(back)
         self.log.remark("the clock restarts", page.lines[restarts])
         self.log.remark(f"a gap of over {GAP:g} s", page.lines[gaps])
         breaks = {*gaps.tolist(), *restarts.tolist(), *([0] if np.isnan(before) else [])}
@@ -136,14 +140,14 @@ class Clock:
             if useless:
                 first = part.times[0] if fresh else self._reached - self._shift + period
                 part = replace(part, times=first + np.arange(len(part)) * period)
-            elif end - start > 1 and steps[start + 1 : end].min() <= 0:
-                part = self._rising(part, period, bool(coarse), bursts is not None)
+            elif not self.steady and end - start > 1 and steps[start + 1 : end].min() <= 0:
+                part = self._rising(part, period, coarse, bursts is not None, fresh)
             yield self._placed(part, fresh, period)
 
     def _undoubled(self, page: Chunk) -> Chunk:
         """Less the second of each pair, if records come in exact pairs: it is no coarse clock."""
-        again = np.r_[False, np.diff(page.times) == 0]
-        if len(page) < 4 or not 0.45 < again.mean() <= 0.5:
+        again = np.r_[False, page.times[1:] == page.times[:-1]]
+        if len(page) < 4 or not 0.45 < np.count_nonzero(again) / len(page) <= 0.5:
             return page
         changes = np.r_[True, np.diff(next(iter(page.samples.values()))).any(axis=0)]
         if np.mean(changes != again) <= 0.98:
@@ -159,7 +163,7 @@ class Clock:
             )
         return 1 / self.source_rate
 
-    def _rising(self, part: Chunk, period: float, coarse: bool, bursts: bool) -> Chunk:
+    def _rising(self, part: Chunk, period: float, coarse: bool, bursts: bool, fresh: bool) -> Chunk:
         """Mend small steps back (rows out of order, or jitter), then space out repeated times."""
         if len(late := part.lines[1:][np.diff(part.times) < 0]):
             order = np.argsort(part.times, kind="stable")
@@ -172,7 +176,7 @@ class Clock:
         if len(repeats := part.lines[1:][np.diff(part.times) == 0]):
             fault = "arrived in a burst" if bursts else "repeats the time before it"
             self.log.repair(f"{fault}; spaced evenly", repeats)
-            part = replace(part, times=_spread(part.times, period, coarse))
+            part = replace(part, times=_spread(part.times, period, coarse, fresh))
         return part
 
     def _placed(self, part: Chunk, fresh: bool, period: float) -> Part:
@@ -198,16 +202,17 @@ def _runs_backwards(times: Floats) -> bool:
 def _seam(times: Floats) -> int:
     """Where to end a page: at a long step near its end, which parts two ticks or two bursts."""
     low, high = len(times) * 3 // 4, len(times) * 15 // 16
+    low = min(low, max(high - RECENT // 4, len(times) // 2))
     near = times[low : high + 1]
     clear = np.minimum.accumulate(near[::-1])[::-1][1:] - np.maximum.accumulate(near)[:-1]
     return low + 1 + int(clear.argmax()) if len(clear) else len(times)
 
 
-def _spread(times: Floats, period: float, coarse: bool) -> Floats:
+def _spread(times: Floats, period: float, coarse: bool, fresh: bool) -> Floats:
     """Space out samples that share a timestamp. A coarse clock's first tick may be partial."""
     index = np.arange(len(times))
     anchors = index[np.diff(times, prepend=np.nan) != 0]
-    if coarse and len(anchors) > 1:
+    if coarse and fresh and len(anchors) > 1:
         anchors = anchors[1:]
     known = times[anchors]
     if len(anchors) > 1:

@@ -237,7 +237,8 @@ class Recordings:
                 if not (old.joined and runs and runs[-1][0].activity == activity):
                     runs.append([])
                 subject = who.get(old.subject, old.subject)
-                runs[-1].append(replace(old, activity=activity, subject=subject))
+                same = (activity, subject) == (old.activity, old.subject)
+                runs[-1].append(old if same else replace(old, activity=activity, subject=subject))
             order = {run[0].subject: natural(run[0].subject) for run in runs}
             return [
                 replace(merged(run), activity=run[0].activity, joined=run[0].joined)

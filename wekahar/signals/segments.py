@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -47,7 +48,7 @@ class Segment:
         """Add it to the recording's time for the file's own."""
         return self.clock - self.start
 
-    def over(self, pieces: Sequence[Piece]) -> "Segment":
+    def over(self, pieces: Sequence[Piece], **changes: Any) -> "Segment":
         """The like segment for other pieces of the same stretch."""
         start, duration = pieces[0].first, pieces[-1].last - pieces[0].first
         timed = [(each.size - 1 + each.lost, each.rate) for each in pieces if each.size > 1]
@@ -57,10 +58,8 @@ class Segment:
             rate = sum(steps for steps, _ in timed) / sum(steps / rate for steps, rate in timed)
         else:
             rate = (len(pieces) - 1) / duration
-        clock = self.clock + (start - self.start)
-        return replace(
-            self, start=start, duration=duration, rate=rate, pieces=tuple(pieces), clock=clock
-        )
+        changes |= {"start": start, "duration": duration, "rate": rate, "pieces": tuple(pieces)}
+        return replace(self, clock=self.clock + (start - self.start), **changes)
 
     def rows(self, spool: Spool, start: int = 0, stop: int | None = None) -> Floats:
         """Times, x, y and z in SI units, of shape (4, n), for a range of its samples."""
@@ -112,9 +111,7 @@ def cut_by(
     if edges[-1][0] < whole.samples:
         edges.append((whole.samples, ""))
     return [
-        replace(
-            whole.over(spool.cut(whole.pieces, start, stop)), activity=activity, joined=start > 0
-        )
+        whole.over(spool.cut(whole.pieces, start, stop), activity=activity, joined=start > 0)
         for (start, activity), (stop, _) in pairwise(edges)
     ]
 

@@ -12,7 +12,7 @@ from wekahar.signals.clock import Clock, Part
 from wekahar.signals.segments import Segment
 from wekahar.signals.spool import Piece, Spool
 
-LOOKS = 300  # at most, at the steady part of each page
+LOOKS = 20  # at most, at the steady part of each page
 
 
 @dataclass
@@ -58,26 +58,33 @@ class Track:
             self._look(values, piece.rate)
             if chunk.labels is not None:
                 last = self._changes[-1][1] if self._changes else -1
-                places = np.flatnonzero(np.diff(chunk.labels, prepend=last))
+                places = np.flatnonzero(chunk.labels != np.append(last, chunk.labels[:-1]))
                 codes = chunk.labels[places].tolist()
                 self._changes += zip((self.count + places).tolist(), codes, strict=True)
-            places = np.r_[0 : len(chunk) : len(chunk) // 64 + 1, len(chunk) - 1]
+            places = np.append(np.arange(0, len(chunk), len(chunk) // 64 + 1), len(chunk) - 1)
             self._lines.append((self.count + places, chunk.lines[places]))
             self.count += len(chunk)
 
     def _look(self, values: Floats, rate: float) -> None:
         """Movement averages out of a second's mean, and gravity does not."""
         size = max(1, round(np.nan_to_num(rate)))
-        self._means.append((_means(values, size), _means(values, 4 * size)))
-        some = np.abs(values[:, :: values.shape[1] // 500 + 1].astype(float))
-        self.peak = max(self.peak, float(np.sort(some, axis=None)[some.size * 98 // 100]))
-        self.whole_numbers &= not (some % 1).any()
+        span = min(4 * size, values.shape[1])
+        count, seconds = values.shape[1] // span, max(1, span // size)
+        spans = values[:, : count * span].reshape(3, count, span)[:, :: count // LOOKS + 1]
+        size = span // seconds
+        short = spans[:, :, : seconds * size].reshape(3, -1, seconds, size) @ np.full(
+            size, 1 / size
+        )
+        self._means.append((short.reshape(3, -1), short.sum(axis=2) / seconds))
+        some = np.abs(values[:, :: values.shape[1] // 100 + 1].astype(float)).ravel()
+        self.peak = max(self.peak, float(np.sort(some)[len(some) * 98 // 100]))
+        self.whole_numbers = self.whole_numbers and not (some % 1).any()
 
     @property
     def means(self) -> tuple[Floats, Floats]:
         """Mean vectors (3, n) of some single seconds, and of some spans of four."""
-        short, long = zip(*self._means, strict=True)
-        return np.hstack(short), np.hstack(long)
+        short, long = map(np.hstack, zip(*self._means, strict=True))
+        return short[:, short.any(axis=0)], long[:, long.any(axis=0)]  # Filler tells nothing.
 
     @property
     def labels(self) -> list[tuple[int, int, int]]:
@@ -98,7 +105,7 @@ class Track:
         """Each unbroken stretch, less some runs, after the number of its first sample."""
         found, holes = [], [(run.first, run.first + run.samples) for run in reversed(without)]
         for run in self._runs:
-            whole = replace(like, start=0.0, clock=like.clock + run.epoch, lap=run.lap)
+            whole = replace(like, clock=like.clock + run.epoch, lap=run.lap)
             start, end = run.first, run.first + sum(piece.size for piece in run.pieces)
             while start < end:
                 stop, resume = holes.pop() if holes and holes[-1][0] < end else (end, end)
@@ -107,11 +114,3 @@ class Track:
                     found.append((start, whole.over(pieces)))
                 start = resume
         return found
-
-
-def _means(values: Floats, size: int) -> Floats:
-    size = min(size, values.shape[1])
-    count = values.shape[1] // size
-    spans = values[:, : count * size].reshape(3, count, size)[:, :: count // LOOKS + 1]
-    means = spans.mean(axis=2, dtype=float)
-    return np.asarray(means[:, means.any(axis=0)])  # Filler's zeros tell nothing.

@@ -33,16 +33,11 @@ class Columns:
     roles: dict[str, int] = field(default_factory=dict)  # time, date, subject, activity, sensor
     positions: list[int] = field(default_factory=list)  # that part the rows by where they are from
     trials: list[int] = field(default_factory=list)  # that part them into recordings
+    dated: bool = False  # whether its time column holds dates or times of day
     choices: list[str] = field(default_factory=list)  # made where several columns could serve
 
     def cells(self, column: int) -> list[str]:
         return [row[column] for row in self.rows if column < len(row) and row[column]]
-
-    @property
-    def dated(self) -> bool:
-        cells = self.cells(self.roles["time"])[:20] if "time" in self.roles else []
-        kinds = Counter(map(kind, cells))
-        return kinds["d"] > kinds["n"]
 
     @property
     def numeric(self) -> set[int]:
@@ -128,6 +123,10 @@ def _find_names(table: Columns) -> None:
 def _find_clock(table: Columns) -> None:
     if found := _free(table, "time"):
         table.roles["time"] = max(found, key=partial(_fineness, table)) if found[1:] else found[0]
+    kinds = Counter(
+        map(kind, table.cells(table.roles["time"])[:20] if "time" in table.roles else [])
+    )
+    table.dated = kinds["d"] > kinds["n"]
     if table.dated and re.match(r"\d\d?:", table.cells(table.roles["time"])[0]):
         for column in _free(table, "date"):
             if re.search(r"\d\W\w+\W\d", "".join(table.cells(column)[:1])):
