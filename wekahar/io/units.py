@@ -28,18 +28,19 @@ class Evidence:
         sizes = np.linalg.norm(self.short - zero, axis=0)
         return sizes if len(sizes) else np.zeros(1)
 
-    def steady(self, zero: float = 0) -> float | None:
+    def steady(self, zero: float = 0, lasting: float = 0.7) -> float | None:
         """The size of a pull that keeps both its size and its direction, as gravity does."""
         low, middle, high = np.quantile(self.sizes(zero), [0.3, 0.5, 0.7])
         longer = np.median(np.linalg.norm(self.long - zero, axis=0)) if self.long.size else 0
-        return float(middle) if high < 1.6 * low and longer > 0.7 * middle else None
+        return float(middle) if high < 1.6 * low and longer > lasting * middle else None
 
     def guess(self) -> str | None:
         """The unit in which gravity shows. Movement in m/s² can pass for 1 g, so g needs more."""
         low, middle, high = np.quantile(self.sizes(), [0.3, 0.5, 0.7])
         if 0.6 < middle / GRAVITY < 1.7 and high < 1.6 * low:
             return "m/s2"
-        return "g" if self.steady() and low > 0.6 and high < 1.7 and high < 1.3 * low else None
+        lasting = 0.7 if high < 1.3 * low else 0.85
+        return "g" if 0.6 < middle < 1.7 and self.steady(lasting=lasting) else None
 
 
 def pooled(parts: list[Evidence]) -> Evidence:

@@ -108,6 +108,7 @@ def triples(names: Sequence[str]) -> list[Triple]:
 
 def _position(triple: Triple) -> str:
     text = re.sub(r"\bm s(ec)? ?2\b", "", triple.text)
+    text = re.sub(r"\b((?:acc|gyr|mag)[a-z]*)(\d+)\b", r"\1 \2", text)
     return "_".join(word for word in text.split() if not re.fullmatch(devices.NO_POSITION, word))
 
 
