@@ -9,8 +9,8 @@ from wekahar.header import Floats, Ints
 
 LARGEST_SCORE = 1e4  # standard scores past this would overflow, and say nothing more
 PERSON_SHARE = 0.5  # how far adapting moves an activity from everyone's mean to the person's
-PERSON_WEIGHT = 0.1
-KEPT = 0.5  # of the blended logits, which keeps their confidence honest
+PERSON_WEIGHT = 0.2
+KEPT = 0.45  # of the blended logits, which keeps their confidence honest
 
 
 def softmax(logits: Floats) -> Floats:
