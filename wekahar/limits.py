@@ -6,7 +6,6 @@ UNPACKED_BYTES = 32 * 2**30  # of one archive or compressed file
 PACKING_RATIO = 300  # of an archive that unpacks to over PACKING_FLOOR
 PACKING_FLOOR = 64 * 2**20
 GRID_CELLS = 10_000
-RESAMPLED_SAMPLES = 200_000_000  # of one segment
 UPSAMPLING_FACTOR = 100
 TABLE_VALUES = 1_000_000_000  # windows times features
 MODEL_BYTES = 2 * 2**30

@@ -175,11 +175,10 @@ def test_sensors_that_never_overlap_are_named(study, tmp_path):
         study(sensors="all")
 
 
-def test_leaving_out_an_activity_keeps_the_stretch_whole(study):
+def test_an_activity_is_kept_for_every_sensor(study):
     found = study(only_activities="b", only_subjects="ann", sensors="all")
     [stretch] = found.stretches()
-    assert (found.samples, stretch.whole.samples) == (300, 500)
-    assert [segment.activity for segment in stretch.labels] == ["", "b"]
+    assert np.allclose(found.load(stretch.whole)[1]["gyro"].T, gyro(TIMES[200:]))
 
 
 def test_recordings_survive_pickle_from_disk(study, monkeypatch):

@@ -71,7 +71,6 @@ class Recordings:
     faults: list[Fault] = field(default_factory=list)
     unread: tuple[str, ...] = ()  # sensors that the files have, but that were not asked for
     chosen: bool = False
-    unbroken: list[Segment] | None = None  # if some activities were left out: with them, unlabelled
 
     def __repr__(self) -> str:
         return (
@@ -121,16 +120,12 @@ class Recordings:
 
     def stretches(self) -> list[Stretch]:
         """The unbroken stretches, whatever their labels."""
-        return stretches(self.unbroken or self.segments)
-
-    def continuous(self) -> list[list[Segment]]:
-        """The segments, grouped into the stretches that the clock alone gives."""
-        return [stretch.labels for stretch in stretches(self.segments)]
+        return stretches(self.segments)
 
     @property
     def _tracks(self) -> dict[str, list[Segment]]:
         """Each sensor's segments as they were read."""
-        return {self.sensors[0].name: self.unbroken or self.segments} | self.others
+        return {self.sensors[0].name: self.segments} | self.others
 
     def choose(self, sensors: Names = None) -> "Recordings":
         """These sensors alone, on the first one's clock, wherever all of them were recording.
@@ -155,8 +150,9 @@ class Recordings:
         self._notice_lacking([sensor.name for sensor in chosen])
         gravity = next((s.gravity for s in chosen if s.kind == "acc"), self.origin.gravity)
         origin = replace(self.origin, gravity=gravity) if self.origin.gravity else self.origin
-        result = replace(self, origin=origin, sensors=chosen, others=tracks, chosen=True)
-        return result._with(segments, self.unbroken is not None)
+        return replace(
+            self, origin=origin, segments=segments, sensors=chosen, others=tracks, chosen=True
+        )
 
     def _own(self, sensor: Sensor) -> list[Segment]:
         """A sensor's segments. One with no labels of its own takes an accelerometer's."""
@@ -194,29 +190,23 @@ class Recordings:
             if lacking := sorted(everyone - wearers[name], key=natural):
                 notice(f"left out the subjects that have no {name}: {listing(lacking, 8)}.")
 
-    def _with(self, segments: list[Segment], narrowed: bool) -> "Recordings":
-        if not narrowed:
-            return replace(self, segments=segments)
-        kept = [replace(s, joined=False) for s in segments if s.activity]
-        return replace(self, segments=kept, unbroken=segments)
-
-    def _changed(
-        self, change: Callable[[list[Segment]], list[Segment]], narrowed: bool = False
-    ) -> "Recordings":
+    def _changed(self, change: Callable[[list[Segment]], list[Segment]]) -> "Recordings":
         """With the same change made to every sensor's segments."""
-        result = replace(self, others={name: change(each) for name, each in self.others.items()})
-        segments = change(self.unbroken or self.segments)
-        return result._with(segments, narrowed or self.unbroken is not None)
+        others = {name: change(track) for name, track in self.others.items()}
+        return replace(self, segments=change(self.segments), others=others)
 
     def only(self, *, activities: Names = None, subjects: Names = None) -> "Recordings":
         result = self
         if activities is not None:
             kept = pick("activity", activities, self.activities)
+
+            def narrowed(track: list[Segment]) -> list[Segment]:
+                if not any(segment.activity for segment in track):
+                    return track  # It serves wherever a labelled sensor does.
+                return [replace(s, joined=False) for s in track if s.activity in kept]
+
             labels = tuple(dict.fromkeys([*self.origin.labels, *self.activities]))
-            result = replace(self, origin=replace(self.origin, labels=labels))._changed(
-                lambda track: [s if s.activity in kept else replace(s, activity="") for s in track],
-                narrowed=True,
-            )
+            result = replace(self._changed(narrowed), origin=replace(self.origin, labels=labels))
         if subjects is not None:
             everyone = {s.subject for s in chain(self.segments, *self.others.values())} - {""}
             people = pick("subject", subjects, sorted(everyone, key=natural))
@@ -284,8 +274,10 @@ class Recordings:
         if sensors[0].gravity:
             return self
         origin = replace(self.origin, gravity=False)
-        result = replace(self, origin=origin, sensors=tuple(sensors), others=tracks, chosen=False)
-        return result._with(tracks[sensors[0].name], self.unbroken is not None)
+        first = tracks[sensors[0].name]
+        return replace(
+            self, origin=origin, segments=first, sensors=tuple(sensors), others=tracks, chosen=False
+        )
 
     def digest(self) -> str:
         """A hash of the subjects, labels and samples of every sensor."""

@@ -13,7 +13,6 @@ from wekahar.header import Floats, Ints
 from wekahar.signals.recordings import Recordings
 from wekahar.signals.resample import Resampler, Run
 from wekahar.signals.segments import Segment
-from wekahar.signals.segments import merged as merged
 from wekahar.signals.sensors import Samples, Windows
 
 BLOCK_SAMPLES = 60_000  # of each axis: small enough to stay in the processor's cache
