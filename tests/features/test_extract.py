@@ -3,7 +3,6 @@ import pytest
 
 import wekahar
 from wekahar.features.extract import tabulate
-from wekahar.signals import windows
 
 
 @pytest.fixture(scope="module")
@@ -29,7 +28,7 @@ def test_a_misspelt_option_is_named(recordings):
 
 def test_windows_over_unbroken_stretches_are_labelled_by_the_hook(recordings):
     recipe = wekahar.extract(recordings, window="10s").recipe
-    stretches = [windows.merged(stretch) for stretch in recordings.continuous()]
+    stretches = [stretch.whole for stretch in recordings.stretches()]
     table = tabulate(
         recordings, stretches, recipe, ["early"], lambda _, centres: np.where(centres < 20, 0, -1)
     )

@@ -201,7 +201,7 @@ def _notice_holes(segments: list[Segment]) -> None:
     shares = {name: lost[name] / (lost[name] + kept[name]) for name in kept}
     if worst := sorted((n for n in shares if shares[n] > MANY_LOST), key=lambda n: -shares[n]):
         told = listing((f"{shares[name]:.0%} of {name}" for name in worst), 3)
-        notice(f"samples are missing in short holes, which windows fill by interpolation: {told}.")
+        notice(f"samples are missing in short holes: {told}.")
 
 
 def _announce(notes: list[Note]) -> None:
