@@ -117,11 +117,14 @@ def test_a_lost_movesense_packet_stretches_no_sample(tmp_path):
     assert times == pytest.approx(np.r_[:36, 40:200] / 52, abs=0.002)
 
 
-def test_other_files_in_a_folder_are_passed_over(tmp_path):
+def test_other_files_in_a_folder_are_passed_over(tmp_path, monkeypatch):
     saved(tmp_path / "a.json", writers.edge_impulse(VALUES))
     (tmp_path / "settings.json").write_text('{"theme": "dark"}')
     (tmp_path / "firmware.bin").write_bytes(bytes(range(256)))
     book(tmp_path / "people.xlsx", People=[["name", "age"], ["ann", 30]])
+    (tmp_path / "~$people.xlsx").write_bytes(b"Excel's lock")
+    same(tmp_path, 62.5)
+    monkeypatch.setattr(sheets, "find_spec", lambda name: None)
     same(tmp_path, 62.5)
 
 

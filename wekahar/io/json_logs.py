@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from wekahar.errors import DataError
 from wekahar.header import Floats
-from wekahar.io.binary.shared import whole
+from wekahar.io.binary.shared import opened
 from wekahar.io.reading import NotARecording, Reading
 from wekahar.io.tabular import from_batches
 from wekahar.signals.chunks import Chunk
@@ -25,7 +25,8 @@ _MOVESENSE = {
 
 
 def read(source: Source, reading: Reading) -> Iterator[Chunk]:
-    content = whole(source, MOST_BYTES, "Export it as CSV, which has no such limit.")
+    with opened(source) as file:
+        content = file.read(MOST_BYTES + 1)
     if b'"interval_ms"' in content and b'"values"' in content:
         device, chunks = "Edge Impulse", _edge_impulse
     elif any(key.encode() in content for key in _MOVESENSE):
@@ -33,6 +34,10 @@ def read(source: Source, reading: Reading) -> Iterator[Chunk]:
     else:
         raise NotARecording(
             f"{source.name} is JSON, but not Edge Impulse's or Movesense's. Export it as CSV."
+        )
+    if len(content) > MOST_BYTES:
+        raise DataError(
+            f"{source.name} is over {MOST_BYTES >> 20} MB, the limit. Export it as CSV."
         )
     try:
         with naming_failures(source.name):

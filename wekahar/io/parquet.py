@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from wekahar import sources
 from wekahar.errors import DataError
-from wekahar.io.binary.shared import opened
+from wekahar.io.binary.shared import opened, standing_for
 from wekahar.io.reading import Reading
 from wekahar.io.tabular import from_batches
 from wekahar.signals.chunks import Chunk
@@ -25,7 +25,7 @@ def read(source: Source, reading: Reading) -> Iterator[Chunk]:
 
 
 def as_text(source: Source) -> Source:
-    return Source(source.name, source.path, partial(_csv, source))
+    return standing_for(source, partial(_csv, source))
 
 
 @contextmanager

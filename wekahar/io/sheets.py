@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 
-from wekahar.errors import DataError, WekaharError, listing, notice
+from wekahar.errors import DataError, listing, notice
 from wekahar.io import parquet, workbook
-from wekahar.io.binary.shared import whole
+from wekahar.io.binary.shared import opened, standing_for
 from wekahar.io.reading import NotARecording, Reading
 from wekahar.io.text import reader
 from wekahar.io.text.columns import kind_in, words
@@ -66,12 +66,18 @@ def as_text(source: Source) -> Source:
 
 
 def sheets(source: Source) -> dict[str, Source]:
-    """The text of each visible sheet that holds anything, by name."""
+    """The text of each visible sheet that holds anything, by name.
+
+    Study folders hold workbooks of every kind, so one that cannot be opened is passed over there.
+    """
     if not find_spec("python_calamine"):
-        raise WekaharError(
+        raise NotARecording(
             f"{source.name} is a spreadsheet. To read it, run: pip install 'wekahar[sheets]'"
         )
-    content = whole(source, MOST_BYTES, "Save it as CSV, which has no such limit.")
+    with opened(source) as file:
+        content = file.read(MOST_BYTES + 1)
+    if len(content) > MOST_BYTES:
+        raise DataError(f"{source.name} is over {MOST_BYTES >> 20} MB, the limit. Save it as CSV.")
     program = [sys.executable, "-P", workbook.__file__]
     try:
         done = subprocess.run(program, input=content, capture_output=True, timeout=MOST_SECONDS)
@@ -86,15 +92,15 @@ def sheets(source: Source) -> dict[str, Source]:
         last_line = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise _unreadable(source.name, last_line.partition(": ")[2][:100])
     if not (texts := json.loads(done.stdout)):
-        raise DataError(f"{source.name} is empty.")
+        raise NotARecording(f"{source.name} is empty.")
     return {
-        name: Source(source.name, source.path, partial(io.BytesIO, text.encode()))
+        name: standing_for(source, partial(io.BytesIO, text.encode()))
         for name, text in texts.items()
     }
 
 
 def _unreadable(name: str, reason: str) -> DataError:
-    return DataError(
+    return NotARecording(
         f"cannot read {name} as a workbook ({reason}). If a spreadsheet program opens it, save it "
         "as CSV."
     )

@@ -1,12 +1,12 @@
-"""What the readers of devices' own files share."""
+"""What the readers of files that are not text share."""
 
 import gzip
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import IO, Any
 
 from wekahar import sources
-from wekahar.errors import DataError
 from wekahar.io.reading import Reading
 from wekahar.sources import Source
 
@@ -28,10 +28,6 @@ def describe(reading: Reading, device: str, place: str, rate: float | None = Non
     reading.units["acc"] = "g"
 
 
-def whole(source: Source, most: int, remedy: str) -> bytes:
-    """The content of a file whose format cannot be read in parts."""
-    with opened(source) as file:
-        content = file.read(most + 1)
-    if len(content) > most:
-        raise DataError(f"{source.name} is over {most // 2**20} MB, the limit. {remedy}")
-    return content
+def standing_for(source: Source, text: Callable[[], AbstractContextManager[IO[bytes]]]) -> Source:
+    """A file's content as text, under its name. It is no longer gzipped."""
+    return Source(re.sub(r"(?i)\.gz$", "", source.name), source.path, text)
