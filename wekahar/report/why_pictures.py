@@ -153,7 +153,8 @@ def _draw_people(panel: Any, tested: Tested, case: Mistake, clue: Clue) -> None:
     )
     unit = f" ({measure.unit})" if measure.unit else ""
     panel.set(xlabel=wrapped(measure.name, 70) + unit, ylim=(1.4, -0.4))
-    if measure.is_size and measure.values.min() > 0:
+    low, high = panel.dataLim.intervalx
+    if measure.is_size and 0 < 10 * low < high:
         panel.set_xscale("log")
         panel.xaxis.set_major_formatter("{x:g}")
         panel.xaxis.set_minor_formatter(_round_only)
