@@ -4,7 +4,7 @@ Every setting is in seconds, hertz, m/s² or rad/s. Sizes are taken as logarithm
 compressed, because the default model is linear. docs/motion.md lists the columns.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
@@ -14,7 +14,7 @@ import numpy as np
 from wekahar.features.columns import Columns, prefix
 from wekahar.features.motion.channels import bands, distribution, each_scale, jerk, rhythm
 from wekahar.features.motion.gait import step_cycle, step_shape
-from wekahar.features.motion.scales import CHANNELS, SCALE_EDGES_HZ, Scales, limited
+from wekahar.features.motion.scales import CHANNELS, SCALE_EDGES_HZ, SCALES, Scales, limited
 from wekahar.features.motion.tilt import levelled, posture
 from wekahar.features.motion.together import coupling, joint_tilt
 from wekahar.features.motion.waves import (
@@ -32,6 +32,10 @@ from wekahar.signals.sensors import Sensor, Windows
 
 LIMIT = 1e6  # far beyond any sensor, and low enough that no power overflows
 EARTH_FIELD = 50  # µT. As a share of this, a magnetometer's noise is about that of the others.
+# The default model's memory grows with the square of the columns, so with more positions than
+# this, gyroscopes, magnetometers and pairs are described briefly.
+FEW_POSITIONS = 2
+BRIEF_GROUPS, BRIEF_SCALES = ("level and spread", "spectrum"), ("all",)
 
 Groups = Mapping[str, Iterable[Statistic]]
 
@@ -49,6 +53,7 @@ def describe(windows: Windows, rate: float, axes: str) -> Iterator[Columns]:
     _keep_freed_memory()
     sensors = {name: Sensor.named(name) for name in windows}
     left_out = set(AXES) - set(axes)
+    brief = len({sensor.position for sensor in sensors.values()}) > FEW_POSITIONS
     frames: dict[str, Frame] = {}
     signals: dict[str, Scales] = {}
     for name in sorted(windows, key=lambda name: sensors[name].kind != "acc"):
@@ -65,10 +70,13 @@ def describe(windows: Windows, rate: float, axes: str) -> Iterator[Columns]:
                 absent = absent | {"vert", "horiz"}
             signals[name] = _rotation(samples, rate, frames.get(position))
             groups = _common(signals[name])
+            if brief:
+                groups = {group: groups[group] for group in BRIEF_GROUPS}
         yield from _columns((name,), prefix(name, windows), groups, absent)
 
+    scales = BRIEF_SCALES if brief else SCALES
     for a, b in combinations(signals, 2):
-        if groups := _pair(sensors[a], sensors[b], signals[a], signals[b]):
+        if groups := _pair(sensors[a], sensors[b], signals[a], signals[b], scales):
             yield from _columns((a, b), f"{a}_{b}_", groups, left_out)
 
 
@@ -144,15 +152,15 @@ def _common(signals: Scales) -> Groups:
     }
 
 
-def _pair(a: Sensor, b: Sensor, first: Scales, second: Scales) -> Groups:
+def _pair(a: Sensor, b: Sensor, first: Scales, second: Scales, scales: Sequence[str]) -> Groups:
     """An accelerometer goes with the gyroscope beside it, and each with its like elsewhere."""
     if a.position == b.position and (a.kind, b.kind) == ("acc", "gyro"):
-        return {"turning with acceleration": coupling(first, second, (*AXES, "vert"))}
+        return {"turning with acceleration": coupling(first, second, (*AXES, "vert"), scales)}
     if a.kind == b.kind == "acc":
-        moving = coupling(first, second, ("mag", "vert"))
+        moving = coupling(first, second, ("mag", "vert"), scales)
         return {"across positions": [*moving, *joint_tilt(first, second)]}
     if a.kind == b.kind == "gyro":
-        return {"across positions": coupling(first, second, ("mag",))}
+        return {"across positions": coupling(first, second, ("mag",), scales)}
     return {}
 
 

@@ -6,18 +6,23 @@ from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlation
 from wekahar.features.motion.waves import AXES, Statistic, cross_products, unit
 
 
-def coupling(first: Scales, second: Scales, channels: Sequence[str]) -> Iterator[Statistic]:
-    """At each scale, correlate these channels of one sensor with the other's, and their slopes."""
+def coupling(
+    first: Scales, second: Scales, channels: Sequence[str], scales: Sequence[str]
+) -> Iterator[Statistic]:
+    """Correlate these channels of one sensor with the other's, and with their slopes."""
     own = [CHANNELS.index(channel) for channel in channels]
-    parts = first.parts.take(own, axis=2)
-    sizes = first.variances[..., own, None], second.variances[..., None, own]
-    corr = correlation(cross_products(parts, second.parts.take(own, axis=2)), *sizes)
-    with_slopes = cross_products(parts, second.slopes.take(own, axis=2))
-    phases = phase(with_slopes, *sizes, second.slope_variances[..., None, own])
     pairs = [f"{a}_{b}" for a in channels for b in channels]
-    for index, name in enumerate(SCALES):
-        yield Statistic(f"{name}_corr", pairs, corr[:, index].reshape(-1, len(pairs)))
-        yield Statistic(f"{name}_phase", pairs, phases[:, index].reshape(-1, len(pairs)))
+    for name in scales:
+        scale = SCALES.index(name)
+        ours, theirs, slopes = (
+            each[:, scale].take(own, axis=1) for each in (first.parts, second.parts, second.slopes)
+        )
+        sizes = first.variances[:, scale, own, None], second.variances[:, scale, None, own]
+        of_slopes = second.slope_variances[:, scale, None, own]
+        corr = correlation(cross_products(ours, theirs), *sizes)
+        phases = phase(cross_products(ours, slopes), *sizes, of_slopes)
+        yield Statistic(f"{name}_corr", pairs, corr.reshape(-1, len(pairs)))
+        yield Statistic(f"{name}_phase", pairs, phases.reshape(-1, len(pairs)))
 
 
 def joint_tilt(first: Scales, second: Scales) -> Iterator[Statistic]:
