@@ -132,12 +132,21 @@ def test_a_bad_gyroscope_value_costs_the_accelerometer_nothing():
     assert [s.samples for s in found.choose("all").segments] == [201, 201]
 
 
-def test_linear_acceleration_and_gravity_are_summed():
-    table = frame(TIMES, gyro, "linear_acc_").merge(frame(TIMES, lambda t: 0 * acc(t), "gravity_"))
+@pytest.mark.parametrize("name", ["linear_acc_", "acceleration_"])
+def test_linear_acceleration_and_gravity_are_summed(name):
+    table = frame(TIMES, gyro, name).merge(frame(TIMES, lambda t: 0 * acc(t), "gravity_"))
     found = wekahar.read(table.assign(gravity_z=9.8))
     assert_signals(found, {"acc": lambda times: gyro(times) + [0, 0, 9.8]})
     assert_signals(found.without_gravity(), {"acc": gyro})
     assert found.origin.gravity and not found.without_gravity().origin.gravity
+
+
+@pytest.mark.parametrize("spelling", [str, str.upper, str.lower])
+def test_a_watch_s_columns_in_any_order_and_case(spelling):
+    table = frame(TIMES, gyro, "rotationRate.").merge(frame(TIMES, gyro, "acceleration"))
+    table = table.assign(gravityx=0, gravityy=0, gravityz=-1, seconds_elapsed=TIMES)
+    found = wekahar.read(table.iloc[:, ::-1].rename(columns=spelling))
+    assert_signals(found, {"acc": lambda t: ([0, 0, 1] - gyro(t)) * 9.80665, "gyro": gyro})
 
 
 @pytest.fixture

@@ -141,15 +141,15 @@ DEVICES = (
     Device("Shimmer", r"Shimmer|Accel_(LN|WR)_", gravity=True),
     Device(
         "Sensor Logger",
-        r"seconds_elapsed.*gravityX.*quaternionW",
+        r"(?m)^(?=.*seconds.?elapsed)(?=.*gravity.?X)(?=.*rotation.?Rate)",
         gravity=False,
         gyro_unit="rad/s",
         signs="Apple in g",
     ),
-    Device("Sensor Logger", r"seconds_elapsed", "m/s2", gyro_unit="rad/s", signs="either"),
+    Device("Sensor Logger", r"seconds.?elapsed", "m/s2", gyro_unit="rad/s", signs="either"),
     Device(
         "SensorLog",
-        r"accelerometerAccelerationX|motionUserAccelerationX",
+        r"(accelerometer|motion.?User).?Acceleration.?X",
         "g",
         gyro_unit="rad/s",
         signs="Apple",

@@ -76,13 +76,18 @@ def _of(unit: str, told_by: str) -> Conversion:
 def settle_all(reading: Reading, evidence: Mapping[str, Evidence]) -> dict[str, Conversion]:
     """How to convert each of a file's sensors. If any but the first is unclear, it is left out."""
     settled: dict[str, Conversion] = {}
-    order = ["acc", "gravity", "linear", "gyro", "mag"]
-    for name in sorted(evidence, key=lambda name: order.index(Sensor.named(name).kind)):
-        like = next(iter(settled.values()), None) if Sensor.named(name).kind == "linear" else None
+    order = ["gravity", "acc", "linear", "gyro", "mag"]  # Gravity shows its unit best.
+    names = sorted(evidence, key=lambda name: order.index(Sensor.named(name).kind))
+    needed = next((name for name in names if Sensor.named(name).kind != "gravity"), names[0])
+    for name in names:
+        own = Sensor.named(name)
+        like = settled.get(Sensor("gravity", own.position).name)
+        if own.kind == "linear":
+            like = like or settled.get(Sensor("acc", own.position).name)
         try:
             settled[name] = settle(name, reading, evidence[name], like)
         except DataError as error:
-            if not settled:
+            if name == needed:
                 raise
             cause = str(error).replace(reading.name, "it").removesuffix(".")
             reading.log.choose(f"left out {name}: {cause}", [1])

@@ -85,7 +85,11 @@ def triples(names: Sequence[str]) -> list[Triple]:
     """Every sensor among the columns, best first. They have positions only if that parts them."""
     groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for column, name in enumerate(names):
-        text = re.sub(r"((?:acc|gyr|mag)[a-z]*?) ?(\d*)([xyz])(\d*)\b", r"\1 \2\4 \3", words(name))
+        text = re.sub(
+            r"((?:acc|gyr|mag)[a-z]*?|gravity|rotationrate) ?(\d*)([xyz])(\d*)\b",
+            r"\1 \2\4 \3",
+            words(name),
+        )
         if found := _AXIS.search(text) or _SHORT_AXIS.search(text):
             rest = f"{text[: found.start()]} {found[1] or found[3] or ''} {text[found.end() :]}"
             groups[" ".join(rest.split())][found[2]].append(column)

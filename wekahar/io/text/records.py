@@ -67,17 +67,8 @@ class Records:
                 f"{reading.name} holds raw counts, not acceleration ({self._shown(first)}). Export "
                 "calibrated data, or pass --counts-per-g."
             )
-        names = {triple.sensor.name for triple in layout.sensors}
-        layout.sensors = [first] + [
-            triple
-            for triple in layout.sensors[1:]
-            if (codes or not triple.counts)
-            and self._wanted(triple.sensor)
-            and not (
-                triple.sensor.kind == "gravity"
-                and Sensor("acc", triple.sensor.position).name in names
-            )
-        ]
+        others = [each for each in layout.sensors[1:] if codes or not each.counts]
+        layout.sensors = [first, *(each for each in others if self._wanted(each.sensor))]
 
     def _wanted(self, sensor: Sensor) -> bool:
         unwanted = sensor.kind in UNITS.keys() - self.reading.options.kinds
