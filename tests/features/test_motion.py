@@ -180,3 +180,13 @@ def test_a_gyroscope_alone_has_no_columns_that_need_gravity():
     names = described({"gyro": noise()})
     assert "gyro_mag_std" in names
     assert not [name for name in names if "vert" in name or "horiz" in name]
+
+
+def test_many_positions_keep_their_accelerometers_whole_and_the_rest_brief():
+    worn = {f"{place}.{kind}": noise() for place in "abcde" for kind in ("acc", "gyro")}
+    many, two = described(worn), described(dict(list(worn.items())[:4]))
+    assert len(many) < 5100
+    assert all(f"e.acc_{name}" in many for name in motion(noise(), 50, "xyz"))
+    shared = many.keys() & two.keys()
+    assert "a.gyro_vert_p90" in shared and "a.acc_b.acc_vert_vert_all_corr" in shared
+    assert all(np.array_equal(many[name], two[name]) for name in shared)

@@ -17,8 +17,8 @@ def coupling(
         ours, theirs, slopes = (
             each[:, scale].take(own, axis=1) for each in (first.parts, second.parts, second.slopes)
         )
-        sizes = first.variances[:, scale, own, None], second.variances[:, scale, None, own]
-        of_slopes = second.slope_variances[:, scale, None, own]
+        sizes = first.variances[:, scale, own][..., None], second.variances[:, scale, own][:, None]
+        of_slopes = second.slope_variances[:, scale, own][:, None]
         corr = correlation(cross_products(ours, theirs), *sizes)
         phases = phase(cross_products(ours, slopes), *sizes, of_slopes)
         yield Statistic(f"{name}_corr", pairs, corr.reshape(-1, len(pairs)))
