@@ -15,7 +15,7 @@ unexport DATA
 
 help:
 	@echo 'make EXPERIMENT [DATA=folder] [ARGS="..."]: $(EXPERIMENTS)'
-	@echo 'make arff DATA=folder, make install, make test, make lint, make bench'
+	@echo 'make arff DATA=folder, make install, make test [ALL=1], make lint, make bench'
 
 install: $(VENV)/.base
 
@@ -29,7 +29,7 @@ arff: $(VENV)/.base
 	@$(BIN)/wekahar arff "$${WEKAHAR_DATA:-demo}" $(ARGS)
 
 test: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest $(if $(ALL),,-m 'not slow') $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep
 	$(BIN)/ruff check .

@@ -60,3 +60,9 @@ def samples():
 def study(tmp_path_factory):
     """A made-up CSV of six people and three activities."""
     return study_csv(tmp_path_factory.mktemp("data") / "study.csv")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real" in item.fixturenames:
+            item.add_marker("slow")

@@ -1,9 +1,11 @@
 """The manual's examples run, on made-up phone exports, and its links lead somewhere."""
 
+import doctest
 import os
 import re
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -28,10 +30,40 @@ def commands(page):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if commands(p) or blocks(p, "python")], ids=lambda p: p.name
 )
 def test_examples(page, tmp_path):
+    run_examples(page, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["commands", "experiments", "python", "walkthrough"])
+def test_the_examples_of_release_0_1(name, tmp_path):
+    shown = subprocess.run(
+        ["git", "show", f"53f0f41:docs/{name}.md"], cwd=ROOT, capture_output=True
+    )
+    if shown.returncode:
+        pytest.skip("this copy has no history")
+    (page := tmp_path / "page.md").write_bytes(shown.stdout)
+    run_examples(page, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "path",
+    [path for path in sorted(ROOT.glob("wekahar/**/*.py")) if ">>> " in path.read_text("utf-8")],
+    ids=lambda path: path.stem,
+)
+def test_docstrings(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts))
+    failed, attempted = doctest.testmod(module)
+    assert attempted and not failed
+
+
+def run_examples(page, tmp_path):
     frame, columns = study_frame(), ["time", "x", "y", "z"]
     for (subject, activity), rows in frame.groupby(["subject", "activity"]):
         (folder := tmp_path / "study" / subject).mkdir(parents=True, exist_ok=True)
