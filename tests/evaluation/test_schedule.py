@@ -85,8 +85,9 @@ def test_the_cache_passes_no_keyword_that_numpy_2_0_would_save(fresh_cache, monk
 
 def test_the_estimate_learns_each_kind_s_pace_and_leaves_out_what_is_cached(fresh_cache):
     earlier = pace.Pace()
-    earlier.record("slow", expected=100, taken=400)
-    earlier.record("quick", expected=100, taken=10)
+    earlier.record("slow", pace.Timing(expected=100, taken=400))
+    earlier.record("quick", pace.Timing(expected=100, taken=900, first=True))  # It compiled.
+    earlier.record("quick", pace.Timing(expected=100, taken=10))
     earlier.save()
     tasks = [
         task(f"{kind}{n}", dict, seconds=10, kind=kind)
@@ -104,7 +105,7 @@ def test_the_estimate_learns_each_kind_s_pace_and_leaves_out_what_is_cached(fres
 def test_a_damaged_pace_is_forgotten(fresh_cache, content):
     pace.Pace().save()
     (fresh_cache.parent / "pace" / "pace.json").write_text(content)
-    assert pace.Pace().of("a") == 1
+    assert pace.Pace().of_each(["a"]) == {"a": 1}
 
 
 def test_a_worker_that_was_started_early_does_the_work():

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from typing import NamedTuple
 
 from pydantic import PositiveFloat, TypeAdapter
 
@@ -11,6 +12,12 @@ from wekahar.files import cache_folder, staged_file
 
 KINDS_KEPT = 200
 PRIOR_SECONDS = 0.5  # What was known before counts as much as this much measured work.
+
+
+class Timing(NamedTuple):
+    expected: float
+    taken: float
+    first: bool = False  # of its kind, in its process
 
 
 class Pace:
@@ -23,27 +30,33 @@ class Pace:
             self._earlier = TypeAdapter(dict[str, PositiveFloat]).validate_json(
                 self._path.read_bytes()
             )
-        self._expected: dict[str, float] = {}
-        self._taken: dict[str, float] = {}
+        self._timed: dict[str, list[Timing]] = {}
 
-    def record(self, kind: str, expected: float, taken: float) -> None:
-        self._expected[kind] = self._expected.get(kind, 0) + expected
-        self._taken[kind] = self._taken.get(kind, 0) + taken
+    def record(self, kind: str, timing: Timing) -> None:
+        self._timed.setdefault(kind, []).append(timing)
 
-    def of(self, kind: str) -> float:
+    def _typical(self, kind: str) -> list[Timing]:
+        """A process's first task of a kind also pays for starting Java, or for compiling."""
+        timed = self._timed.get(kind, [])
+        return [each for each in timed if not each.first] or timed
+
+    def of_each(self, kinds: Iterable[str]) -> dict[str, float]:
         """A kind that has never run goes at the pace of the others."""
-        overall = _blend(sum(self._taken.values()), sum(self._expected.values()), 1)
-        before = self._earlier.get(kind, overall)
-        return _blend(self._taken.get(kind, 0), self._expected.get(kind, 0), before)
+        overall = _blend([each for kind in self._timed for each in self._typical(kind)], 1)
+        return {
+            kind: _blend(self._typical(kind), self._earlier.get(kind, overall))
+            for kind in dict.fromkeys(kinds)
+        }
 
     def save(self) -> None:
-        paces = {kind: pace for kind, pace in self._earlier.items() if kind not in self._taken}
-        paces |= {kind: self.of(kind) for kind in self._taken}
+        paces = {kind: pace for kind, pace in self._earlier.items() if kind not in self._timed}
+        paces |= self.of_each(self._timed)
         with suppress(WekaharError), staged_file(self._path) as path:
             path.write_text(json.dumps(dict(list(paces.items())[-KINDS_KEPT:])))
 
 
-def _blend(taken: float, expected: float, before: float) -> float:
+def _blend(timed: list[Timing], before: float) -> float:
+    taken, expected = sum(each.taken for each in timed), sum(each.expected for each in timed)
     return (taken + PRIOR_SECONDS) / (expected + PRIOR_SECONDS / before)
 
 

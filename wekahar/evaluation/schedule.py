@@ -17,7 +17,7 @@ from tqdm import tqdm
 from wekahar.errors import OptionError, WekaError, WekaharError
 from wekahar.evaluation import pools
 from wekahar.evaluation.cache import Arrays, Cache
-from wekahar.evaluation.pace import Pace, duration, wall_seconds
+from wekahar.evaluation.pace import Pace, Timing, duration, wall_seconds
 from wekahar.evaluation.pools import Pool
 
 __all__ = ["Resources", "Task", "duration", "estimate", "run"]
@@ -94,9 +94,16 @@ def attempt(function: Callable[..., Arrays], *arguments: Any) -> Arrays | str:
         return f"{type(error).__name__}: {reason}"
 
 
-def _timed(function: Callable[..., Arrays], *arguments: Any) -> tuple[Arrays | str, float]:
-    started = time.perf_counter()
-    return attempt(function, *arguments), time.perf_counter() - started
+_kinds_run: set[str] = set()  # in this process
+
+
+def _timed(
+    kind: str, expected: float, function: Callable[..., Arrays], *arguments: Any
+) -> tuple[Arrays | str, Timing]:
+    started, first = time.perf_counter(), kind not in _kinds_run
+    _kinds_run.add(kind)
+    outcome = attempt(function, *arguments)
+    return outcome, Timing(expected, time.perf_counter() - started, first)
 
 
 def _unfinished(tasks: Sequence[Task], resources: Resources) -> dict[Task, float]:
@@ -117,9 +124,9 @@ def _wall_seconds(lengths: dict[Task, float], workers: int) -> float:
 
 def estimate(tasks: Sequence[Task], resources: Resources) -> tuple[int, float]:
     """How many of the tasks are not in the cache, and the seconds that they would take here."""
-    costs, pace = _unfinished(tasks, resources), Pace()
-    workers = resources.workers(costs)
-    lengths = {task: seconds * pace.of(task.kind) for task, seconds in costs.items()}
+    costs = _unfinished(tasks, resources)
+    workers, paces = resources.workers(costs), Pace().of_each(task.kind for task in costs)
+    lengths = {task: seconds * paces[task.kind] for task, seconds in costs.items()}
     return len(costs), _wall_seconds(lengths, workers) + (START_SECONDS if workers else 0)
 
 
@@ -165,7 +172,8 @@ class _Run:
             taken = sum(self.lanes[task.in_caller] is pool for task in self.running.values())
             for _ in range(min(len(ready), pool.slots() - taken)):
                 task = heapq.heappop(ready)[-1]
-                self.running[pool.submit(_timed, task.function, *task.arguments())] = task
+                call = (task.kind, self.left[task], task.function, *task.arguments())
+                self.running[pool.submit(_timed, *call)] = task
         for future, task in self.running.items():
             if future.running():
                 self.began.setdefault(task, time.perf_counter())
@@ -175,13 +183,13 @@ class _Run:
                 answer = future.result()
             except Exception as error:  # The cluster lost the task, or it cannot be sent.
                 answer = f"the task did not run: {error!r}"
-            outcome, seconds = (answer, 0) if isinstance(answer, str) else answer
-            if isinstance(outcome, dict):
-                self.pace.record(task.kind, self.left[task], seconds)
+            outcome, timing = (answer, None) if isinstance(answer, str) else answer
+            if timing and isinstance(outcome, dict):
+                self.pace.record(task.kind, timing)
             self._finish(task, outcome)
 
     def seconds_left(self) -> float:
-        paces = {kind: self.pace.of(kind) for kind in {task.kind for task in self.left}}
+        paces = self.pace.of_each(task.kind for task in self.left)
         spent = {
             task: time.perf_counter() - self.began[task] for task in self.left.keys() & self.began
         }
