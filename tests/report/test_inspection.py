@@ -1,5 +1,7 @@
 """`inspect` on a recording with each kind of fault, and what becomes of those samples."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,6 +122,14 @@ def test_every_sensor_is_listed_and_drawn(tmp_path):
     page = (tmp_path / "a.html").read_text("utf-8")
     assert all(words in page for words in ("acc: mean power", "gyro: mean power", "a dead axis"))
     assert wekahar.inspect(frame, sensors="gyro").to_dict()["sensors"] == ["gyro"]
+
+
+def test_a_table_is_drawn_from_the_windows_that_it_carries(tmp_path):
+    table = wekahar.extract(wekahar.read(with_gyroscope(walk(20))), sensors="all")
+    (block,) = table.raw()
+    as_uci_har = replace(table, raw=lambda: iter([block | {"linear": block["acc"]}]))
+    wekahar.inspect(as_uci_har).to_html(tmp_path / "a.html")
+    assert "gyro: mean power" in (tmp_path / "a.html").read_text("utf-8")
 
 
 def test_a_recording_shorter_than_a_window_is_still_drawn(tmp_path):

@@ -38,7 +38,7 @@ def about(survey: Survey) -> dict[str, Any]:
 
 
 def mean(survey: Survey) -> str:
-    text = ", ".join(f"{axis:.2f}" for axis in survey.mean) + f" {survey.sensor.unit}"
+    text = ", ".join(f"{axis:z.2f}" for axis in survey.mean) + f" {survey.sensor.unit}"
     if survey.sensor.kind != "acc":
         return text
     return f"{text}, with gravity" if survey.sensor.gravity else f"{text}, with gravity removed"

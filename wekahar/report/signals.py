@@ -19,7 +19,7 @@ from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, facets, row_height, wrapped
 from wekahar.report.traces import traces
 from wekahar.signals.holes import Holes
-from wekahar.signals.sensors import Sensor
+from wekahar.signals.sensors import UNITS, Sensor
 from wekahar.signals.survey import Survey
 from wekahar.signals.windows import Cut, within
 
@@ -117,7 +117,8 @@ def _of_table(table: FeatureTable) -> Iterator[Picture]:
     for block in table.raw():
         size = len(next(iter(block.values())))
         own = codes.reindex(range(start, start + size), fill_value=-1).to_numpy()
-        for name, code in product(block, np.unique(own[own >= 0])):
+        sensors = [name for name in block if Sensor.named(name).kind in UNITS]
+        for name, code in product(sensors, np.unique(own[own >= 0])):
             samples[name].add(table.labels[code], block[name][own == code, :3])
         start += size
     rate = table.recipe.cut.rate if table.recipe else table.origin.rate or 1
