@@ -66,7 +66,9 @@ def test_the_page_names_who_fails_and_why(tmp_path):
 
 def test_a_device_worn_another_way_is_told_from_a_lookalike():
     table = postures(leaning=-90)
-    tested = explain.Tested(table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y))
+    tested = explain.Outcomes(
+        table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y)
+    )
     (case,) = tested.mistakes()
     clue = tested.clue(case)
     assert (case.subject, clue.like_predicted, clue.measure.is_tilt) == ("p3", False, True)
@@ -75,7 +77,9 @@ def test_a_device_worn_another_way_is_told_from_a_lookalike():
 
 def test_tilt_is_not_blamed_where_it_is_as_usual():
     table = postures(leaning=30)
-    tested = explain.Tested(table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y))
+    tested = explain.Outcomes(
+        table, np.where((table.subjects == "p3") & (table.y == 0), 1, table.y)
+    )
     clue = tested.clue(tested.mistakes()[0])
     assert clue is None or not clue.measure.sensor
 
@@ -84,7 +88,7 @@ def test_errors_that_gather_in_one_recording_are_put_down_to_it():
     table = postures(leaning=30)
     again = (table.subjects == "p3") & (np.arange(180) % 2 == 0)
     table = replace(table, rows=table.rows.assign(recording=np.where(again, "bad.csv", "good.csv")))
-    tested = explain.Tested(table, np.where(again, 1, table.y))
+    tested = explain.Outcomes(table, np.where(again, 1, table.y))
     said = " ".join(why_words.reasons(tested, tested.mistakes()[0], None))
     assert "one recording, bad.csv: accuracy is 0.33 there, and 1.00 in" in said
 

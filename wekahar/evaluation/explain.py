@@ -46,14 +46,14 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Tested:
+class Outcomes:
     """The windows that were tested, in the table's order."""
 
     table: FeatureTable
     predicted: Ints
 
     @classmethod
-    def of(cls, folds: Sequence[Fold]) -> "Tested":
+    def of(cls, folds: Sequence[Fold]) -> "Outcomes":
         table, rows = folds[0].table, np.concatenate([fold.test for fold in folds])
         order = np.argsort(rows)
         predicted = np.concatenate([fold.predicted for fold in folds])[order]

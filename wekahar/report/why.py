@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from wekahar.errors import DataError, OptionError
-from wekahar.evaluation.explain import Tested, calibration
+from wekahar.evaluation.explain import Outcomes, calibration
 from wekahar.evaluation.importance import importance
 from wekahar.evaluation.result import Evaluation
 from wekahar.files import check_outputs, staged_file
@@ -55,7 +55,7 @@ class _Page:
     """Each section adds its finding to `answers`, which open the page."""
 
     def __init__(self, evaluation: Evaluation) -> None:
-        self.evaluation, self.tested = evaluation, Tested.of(evaluation.folds)
+        self.evaluation, self.tested = evaluation, Outcomes.of(evaluation.folds)
         self.answers: list[str] = []
 
     def render(self) -> str:

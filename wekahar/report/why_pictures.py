@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wekahar.evaluation.explain import Clue, Mistake, Tested
+from wekahar.evaluation.explain import Clue, Mistake, Outcomes
 from wekahar.evaluation.importance import Needs
 from wekahar.features.measures import signals
 from wekahar.header import Floats
@@ -72,7 +72,7 @@ def reliability(bins: pd.DataFrame) -> Figure:
     return figure
 
 
-def mistake(tested: Tested, case: Mistake, clue: Clue | None, title: str) -> Figure:
+def mistake(tested: Outcomes, case: Mistake, clue: Clue | None, title: str) -> Figure:
     """A wrong window between right ones of both activities, then everyone's values of the clue."""
     table = tested.table
     true, predicted = (wrapped(table.labels[code]) for code in (case.true, case.predicted))
@@ -110,7 +110,9 @@ def _whose(row: pd.Series) -> str:
     return f"\n({wrapped(', '.join(said), 34)})" if said else ""
 
 
-def _draw_signals(figure: Any, tested: Tested, windows: dict[str, Any], sensors: list[str]) -> None:
+def _draw_signals(
+    figure: Any, tested: Outcomes, windows: dict[str, Any], sensors: list[str]
+) -> None:
     recipe = tested.table.recipe
     rate = recipe.cut.rate if recipe else tested.table.origin.rate or 1
     panels = figure.subplots(len(sensors), len(windows), sharex=True, sharey="row", squeeze=False)
@@ -131,7 +133,7 @@ def _draw_signals(figure: Any, tested: Tested, windows: dict[str, Any], sensors:
     panels[0, -1].legend(loc="center left", bbox_to_anchor=(1, 0.5), handlelength=1)
 
 
-def _draw_people(panel: Any, tested: Tested, case: Mistake, clue: Clue) -> None:
+def _draw_people(panel: Any, tested: Outcomes, case: Mistake, clue: Clue) -> None:
     measure, frame = clue.measure, tested.frame.assign(value=clue.measure.values)
     known = len(tested.table.subject_names) > 1
     for level, code in enumerate((case.true, case.predicted)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from wekahar.evaluation.explain import Clue, Mistake, Tested
+from wekahar.evaluation.explain import Clue, Mistake, Outcomes
 from wekahar.evaluation.importance import TRAINING_WINDOWS, Importance, Needs, groups_of
 from wekahar.features.measures import tilt_between
 from wekahar.header import Ints
@@ -15,21 +15,21 @@ FEW_WINDOWS = 50
 CLEAR_LOSS = 0.02  # of F1. Less can come of training again, whatever is left out.
 
 
-def pair(tested: Tested, true: int, predicted: int) -> str:
+def pair(tested: Outcomes, true: int, predicted: int) -> str:
     return f"{tested.table.labels[true]} taken for {tested.table.labels[predicted]}"
 
 
-def commonest(tested: Tested, rows: Ints) -> str:
+def commonest(tested: Outcomes, rows: Ints) -> str:
     counts = tested.pairs(rows)
     return f"{pair(tested, *counts.index[0])} ({counts.iloc[0]:,})" if len(counts) else ""
 
 
-def taken_for(tested: Tested, true: int) -> str:
+def taken_for(tested: Outcomes, true: int) -> str:
     counts = tested.pairs(tested.table.y == true)
     return f"{tested.table.labels[counts.index[0][1]]} ({counts.iloc[0]:,})" if len(counts) else ""
 
 
-def what_fails(tested: Tested) -> str:
+def what_fails(tested: Outcomes) -> str:
     counts = tested.pairs()
     said = [f"{pair(tested, *codes)} ({count:,})" for codes, count in counts.head(3).items()]
     share = counts.head(3).sum() / counts.sum()
@@ -47,13 +47,13 @@ def who_fails(subjects: pd.DataFrame) -> str:
     )
 
 
-def heading(tested: Tested, case: Mistake) -> str:
+def heading(tested: Outcomes, case: Mistake) -> str:
     who = f"Subject {case.subject}" if case.subject else "Over all windows"
     what = pair(tested, case.true, case.predicted)
     return f"{who}: {what}, in {len(case.rows):,} of {case.out_of:,} windows."
 
 
-def reasons(tested: Tested, case: Mistake, clue: Clue | None) -> Iterator[str]:
+def reasons(tested: Outcomes, case: Mistake, clue: Clue | None) -> Iterator[str]:
     table, y = tested.table, tested.table.y
     true = table.labels[case.true]
     if case.subject and not len(case.like_true):
@@ -71,7 +71,7 @@ def reasons(tested: Tested, case: Mistake, clue: Clue | None) -> Iterator[str]:
         yield f"{edges:.0%} of them start or end a bout, where the label may be early or late."
 
 
-def _one_recording(tested: Tested, subject: str) -> Iterator[str]:
+def _one_recording(tested: Outcomes, subject: str) -> Iterator[str]:
     """Errors that gather in one recording point to that occasion, and not to the person."""
     own = tested.frame[tested.frame["subject"] == subject]
     worst = own.groupby("recording")["wrong"].sum().idxmax()
@@ -87,7 +87,7 @@ def _one_recording(tested: Tested, subject: str) -> Iterator[str]:
         )
 
 
-def _compared(tested: Tested, case: Mistake, clue: Clue) -> str:
+def _compared(tested: Outcomes, case: Mistake, clue: Clue) -> str:
     true, predicted = (tested.table.labels[code] for code in (case.true, case.predicted))
     measure, usual = clue.measure, "other people's" if case.subject else "the usual"
     digits = ".2f" if measure.is_tilt else ".3g"
@@ -115,7 +115,7 @@ def _compared(tested: Tested, case: Mistake, clue: Clue) -> str:
     return f"They are unlike both activities: {figures}. Check the labels and the device."
 
 
-def _group(tested: Tested, feature: str) -> str:
+def _group(tested: Outcomes, feature: str) -> str:
     return f"“{groups_of(tested.table)[tested.table.features.index(feature)]}”"
 
 
