@@ -86,9 +86,17 @@ def test_row_about(tmp_path, column, values, names, late):
     assert_signals(found, dict(zip(names, (acc, other), strict=True)))
 
 
-def test_a_counter_of_samples_in_a_packet_names_no_sensor():
-    found = wekahar.read(frame(TIMES, acc, place=np.arange(500) % 4))
-    assert_signals(found, {"acc": acc})
+@pytest.mark.parametrize(
+    "notes",
+    [
+        np.arange(500) % 4,
+        np.where(np.arange(500) // 12 % 2, "left foot", "right foot"),
+        np.where(TIMES < 1, "acceleration", "cruise"),
+    ],
+    ids=["a place in a packet", "the foot on the ground", "a phase"],
+)
+def test_a_column_of_notes_names_no_sensor(notes):
+    assert_signals(wekahar.read(frame(TIMES, acc, notes=notes)), {"acc": acc})
 
 
 def test_positions_that_are_never_worn_at_once_are_recordings(caplog):

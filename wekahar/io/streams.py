@@ -97,7 +97,7 @@ class _File:
     def _push(self, chunk: Chunk) -> None:
         reading = self.reading
         subject = reading.subjects.code(chunk.subject, 0)
-        if chunk.subject.casefold() in devices.BLANK and "subject" in reading.columns:
+        if chunk.subject.casefold() in devices.BLANK and reading.has_subjects:
             self._nameless.setdefault(subject, Log(reading.name)).skip("", chunk.lines)
         for place, (name, values) in enumerate(chunk.samples.items()):
             key = subject, match_key(chunk.trial), name

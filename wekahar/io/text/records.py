@@ -40,7 +40,7 @@ class Records:
         self._keep_wanted()
         self._ticks = Ticks(layout, reading)
         self._names = {"sensor": Names(), "position": Names(), "trial": Names()}
-        self._kinds_named = False  # whether the sensor column has named any kind
+        self._kinds: set[str] = set()  # that the sensor column has named
 
     def _describe(self) -> None:
         reading, device = self.reading, self.layout.device
@@ -51,8 +51,7 @@ class Records:
         usual = {"acc": device.unit, "linear": device.unit, "gravity": device.unit}
         usual["gyro"] = device.gyro_unit
         reading.usual_units |= {kind: unit for kind, unit in usual.items() if unit}
-        if "subject" in self.layout.roles:
-            reading.columns["subject"] = self.layout.names[self.layout.roles["subject"]]
+        reading.has_subjects = "subject" in self.layout.roles
         reading.loose = bool(self.layout.positions) or "sensor" in self.layout.roles
 
     def _keep_wanted(self) -> None:
@@ -90,7 +89,7 @@ class Records:
         streams = list(self._streams(found, len(lines)))
         self._ticks.settle(max((ticks[rows] for _, rows in streams), key=len))
         kinds = (kind_in(words(self._names["sensor"][key[1]])) for key, _ in streams)
-        self._kinds_named |= any(kinds)
+        self._kinds.update(filter(None, kinds))
         for key, rows in streams:
             subject, trial = self.reading.subjects[key[0]], self._names["trial"][key[3]]
             sensors = self._sensors(key[1], key[2], lines[rows])
@@ -132,12 +131,19 @@ class Records:
         for rows in groups:
             yield tuple(keys[:, rows][:, 0].tolist()), rows
 
+    def _lists_kinds(self) -> bool:
+        """Whether the sensor column surely lists kinds, so that its other values are of no use."""
+        if len(self._kinds) != 1:
+            return bool(self._kinds)
+        name = words(self.layout.header[self.layout.roles["sensor"]])
+        return bool(re.search("sensor|type", name))
+
     def _sensors(self, code: int, place: int, lines: Ints) -> dict[str, Triple]:
         """What a stream's columns measure, by sensor name. None, if it is of no use."""
         written = self._names["sensor"][code]
         text, position = words(written), words(self._names["position"][place]).split()
         kind = kind_in(text) if len(self.layout.sensors) == 1 else None
-        other = not kind and (self._kinds_named or re.search(devices.OTHER_SENSORS, text))
+        other = not kind and (self._lists_kinds() or re.search(devices.OTHER_SENSORS, text))
         if (other and len(self.layout.sensors) == 1) or "uncal" in text:
             self.reading.log.skip(f"from another sensor ({written})", lines)
             return {}

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -167,7 +168,15 @@ def _find_streams(table: Columns) -> None:
 
 
 def _names_kind(cell: str) -> bool:
-    return bool(re.search(rf"\b({devices.SENSOR_WORDS})\b(?<!hz)", columns.words(cell)))
+    text = columns.words(cell)
+    named = re.search(rf"\b({devices.SENSOR_WORDS})\b(?<!hz)", text)
+    return bool(named) and len(text.split()) <= 4
+
+
+def _clock_rises(table: Columns) -> bool:
+    cells = table.cells(table.roles["time"]) if "time" in table.roles else []
+    times: list[Any] = cells if table.dated else list(map(_number, cells))
+    return all(before < after for before, after in pairwise(times))
 
 
 def _takes_turns(table: Columns, column: int) -> bool:
@@ -183,7 +192,7 @@ def _takes_turns(table: Columns, column: int) -> bool:
         return False
     if all(kind(cell) == "t" for cell in cells):
         worn = all(re.search(devices.BODY, columns.words(cell)) for cell in set(cells))
-        if worn or turns > 0.9 * len(cells):
+        if (worn and not _clock_rises(table)) or turns > 0.9 * len(cells):
             return True
     signal = np.nan_to_num([[_number(row[j]) for j in axes] for row in rows])
     apart = sum(np.abs(np.diff(signal[cells == cell], axis=0)).sum() for cell in set(cells))
