@@ -22,6 +22,7 @@ def test_every_experiment_runs_and_reports(name, study, tmp_path):
     assert str(wekahar.load_study(tmp_path)) == str(found)
 
 
+@pytest.mark.slow
 def test_exp3_on_the_command_line(tmp_path):
     options = ("--classifier", "NaiveBayes", "--scenario", "sport", "--select", "cfs")
     said = cli("run", "exp3", *options, cwd=tmp_path).stdout
@@ -34,7 +35,7 @@ def test_exp3_on_the_command_line(tmp_path):
         assert (
             path.suffix == ".pdf"
             or "simulated" in path.read_text().lower()
-            or path.stem == "curves"
+            or path.stem in ("curves", "continuous")  # empty
             or path.stem.startswith("paper")
         )
     whole, reduced = (
@@ -103,6 +104,7 @@ def test_without_torch_the_other_models_still_run(study, monkeypatch):
     assert "'.[deep]'" in str(found)
 
 
+@pytest.mark.slow
 def test_one_failing_cell_leaves_the_others(study, tmp_path):
     options = ("--classifier", "J48", "--classifier", "VotedPerceptron", "--out", tmp_path)
     done = cli("run", "exp1", "--data", study, *options, status=1)
@@ -191,3 +193,12 @@ def test_uci_har_gives_the_published_figures(real):
         "uci-models", real / "UCI HAR Dataset", classifier=names, select="none", seed=1
     )
     assert list((100 * study.results["accuracy"]).round(2)) == [95.05, 85.95, 96.13, 83.07]
+
+
+@pytest.mark.slow
+def test_exp3_prints_a_page():
+    """Five quick classifiers, with names as wide as the paper's, fill the same table."""
+    names = ["REPTree", "NaiveBayes", "IBk", "J48", "OneR"]
+    lines = str(wekahar.run("exp3", classifier=names, select=["none", "cfs"])).splitlines()
+    assert len(lines) <= 75 and max(map(len, lines)) <= 80
+    assert lines[1].startswith("Data: demo (simulated); 30 subjects")

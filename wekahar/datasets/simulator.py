@@ -12,6 +12,7 @@ from wekahar.signals.sensors import GRAVITY, Sensor
 
 WRIST_RATE, WRIST_WINDOW, PAPER_WINDOWS = 51.2, 204, 9612
 POCKET_RATE = 20.0
+LAPSE_SECONDS = 5
 GYRO_NOISE = 0.1  # rad/s, from least to most
 
 
@@ -71,6 +72,7 @@ POCKET = (
 class Bout(NamedTuple):
     activity: Activity
     samples: int
+    lapse: Activity | None = None  # what the person does for a moment, under the same label
 
 
 class Simulation(NamedTuple):
@@ -95,9 +97,14 @@ def _wrist_plan(people: int, windows: int) -> Iterator[list[Bout]]:
 
 
 def _pocket_plan() -> Iterator[list[Bout]]:
-    """Each of twelve people does every activity."""
-    for _ in range(12):
-        yield [Bout(activity, round(activity.amount * POCKET_RATE)) for activity in POCKET]
+    """Each of twelve people does every activity, and lapses once into another, as people do.
+
+    Without lapses some classes part perfectly, and Weka's Logistic then iterates for minutes.
+    """
+    for person in range(12):
+        shift = 1 + person % (len(POCKET) - 1)
+        pairs = zip(POCKET, POCKET[shift:] + POCKET[:shift], strict=True)
+        yield [Bout(one, round(one.amount * POCKET_RATE), lapse) for one, lapse in pairs]
 
 
 _WRIST = tuple(activity for group in SCENARIOS.values() for activity in group)
@@ -152,10 +159,15 @@ def simulate(name: str) -> Recordings:
     spool, segments, turns = Spool(), [], []
     for person, bouts in enumerate(plan(), 1):
         habits, start, subject = random.normal(size=4), 0.0, f"p{person:03}"
-        for activity, samples in bouts:
+        for activity, samples, lapse in bouts:
             times = np.arange(samples) / rate
             acceleration, pitch, roll = _bout(random, activity, habits, times, rate)
             turning, clock = _turning(gyro_random, pitch, roll, rate), start + times
+            if lapse:
+                first = random.integers(samples - round(LAPSE_SECONDS * rate))
+                moment = slice(first, first + round(LAPSE_SECONDS * rate))
+                acceleration[:, moment], *angles = _bout(random, lapse, habits, times[moment], rate)
+                turning[:, moment] = _turning(gyro_random, angles[0], angles[1], rate)
             about = (f"simulated {subject}", subject, activity.name, start, times[-1], rate)
             segments.append(Segment(*about, (spool.put([clock, *acceleration]),), start))
             turns.append(Segment(*about, (spool.put([clock, *turning]),), start))
