@@ -12,7 +12,7 @@ from wekahar.errors import DataError
 from wekahar.header import Floats, Header, Ints
 from wekahar.text import slug
 
-BLOCK_VALUES = 1_000_000
+BLOCK_VALUES = 400_000
 
 
 def check(header: Header) -> None:
@@ -56,4 +56,4 @@ def write(
             rows = pc.binary_join_element_wise(
                 *cells, ",", null_handling="replace", null_replacement="?"
             )
-            file.write("\n".join(rows.to_pylist()) + "\n")
+            file.writelines(row + "\n" for row in rows.to_pylist())
