@@ -84,6 +84,7 @@ def test_the_cache_passes_no_keyword_that_numpy_2_0_would_save(fresh_cache, monk
 
 
 def test_the_estimate_learns_each_kind_s_pace_and_leaves_out_what_is_cached(fresh_cache):
+    pace.Pace().save()  # A later run replaces it.
     earlier = pace.Pace()
     earlier.record("slow", pace.Timing(expected=100, taken=400))
     earlier.record("quick", pace.Timing(expected=100, taken=900, first=True))  # It compiled.

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wekahar.bridge import jvm, packages
 from wekahar.bridge.jvm import java, java_errors
-from wekahar.errors import OptionError, WekaError, notice
+from wekahar.errors import OptionError, WekaError, listing, notice
 from wekahar.files import cache_folder, staged_file
 from wekahar.sources import open_zip, reading
 
@@ -101,6 +101,8 @@ def from_zip(path: Path) -> str:
 def _check(package: packages.Package) -> None:
     """Refuse a package with a damaged jar, or with needs that this Weka does not meet."""
     refusal = f"Weka cannot load the package {package.folder.name}"
+    if missing := [name for name in package.needs() if name not in packages.installed()]:
+        raise WekaError(f"{refusal}: it needs the packages {listing(missing)}. Install them first.")
     for jar in package.folder.glob("*.jar"):
         if not zipfile.is_zipfile(jar):
             raise WekaError(f"{refusal}: its {jar.name} is damaged.")

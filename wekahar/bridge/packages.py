@@ -33,6 +33,12 @@ class Package:
     def version(self) -> str:
         return described((self.folder / DESCRIPTION).read_bytes(), "Version")
 
+    def needs(self) -> list[str]:
+        """The names of the packages that it depends on."""
+        listed = described((self.folder / DESCRIPTION).read_bytes(), "Depends")
+        names = re.findall(r"(?:^|,)\s*(\w[\w.+-]*)", listed)
+        return [name for name in names if name.casefold() != "weka"]
+
     def classes(self) -> list[str]:
         return [name for jar in sorted(self.folder.glob("*.jar")) for name in classes_in(jar)]
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wekahar.bridge import addons, jvm
 from wekahar.errors import WekaharError
-from wekahar.files import cache_folder, staged_file
+from wekahar.files import cache_folder, staged
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -67,9 +67,9 @@ class Cache:
         return None
 
     def put(self, name: str, arrays: Arrays) -> None:
-        with suppress(WekaharError), staged_file(self.folder / f"{name}.npz") as path:
+        with suppress(WekaharError), staged(self.folder) as stage:
             sealed: dict[str, Any] = arrays | {"seal": np.array(_seal(name, arrays))}
-            np.savez(path, **sealed)
+            np.savez(stage / f"{name}.npz", **sealed)
 
 
 def _seal(name: str, arrays: Arrays) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pydantic import PositiveFloat, TypeAdapter
 
 from wekahar.errors import WekaharError
-from wekahar.files import cache_folder, staged_file
+from wekahar.files import cache_folder, staged
 
 KINDS_KEPT = 200
 PRIOR_SECONDS = 0.5  # What was known before counts as much as this much measured work.
@@ -51,8 +51,9 @@ class Pace:
     def save(self) -> None:
         paces = {kind: pace for kind, pace in self._earlier.items() if kind not in self._timed}
         paces |= self.of_each(self._timed)
-        with suppress(WekaharError), staged_file(self._path) as path:
-            path.write_text(json.dumps(dict(list(paces.items())[-KINDS_KEPT:])))
+        latest = dict(list(paces.items())[-KINDS_KEPT:])
+        with suppress(WekaharError), staged(self._path.parent) as stage:
+            (stage / self._path.name).write_text(json.dumps(latest))
 
 
 def _blend(timed: list[Timing], before: float) -> float:
