@@ -1,5 +1,6 @@
 """DATA of any kind, by path, by name or in memory: recordings, or a table of ready features."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -55,12 +56,18 @@ def read(data: PathLike | Data | pd.DataFrame | np.ndarray, **options: Unpack[So
 def load(data: PathLike | Data | pd.DataFrame | np.ndarray, options: Mapping[str, Any]) -> Data:
     """As `read`, with at least the sensors that the options ask for, but none chosen yet."""
     given = settled(Source, options)
+    if isinstance(given["intervals"], pd.DataFrame):
+        given["intervals"] = frames.as_source(given["intervals"], "the diary")
     renaming = Renaming.parse(given["rename"], given["encoding"])
     if isinstance(data, Recordings | FeatureTable):
         _refuse(given, (*_LAYOUT, *_NUMBERS), f"{data.origin.name} has already been read")
         found, fresh = data, False
     elif isinstance(data, pd.DataFrame | np.ndarray):
         found, fresh = _read_frame(data, given), True
+    elif not isinstance(data, str | os.PathLike):
+        raise DataError(
+            f"cannot read a {type(data).__name__}. Give a path, a data frame or a NumPy array."
+        )
     elif data in simulator.SIMULATIONS and not Path(data).exists():
         _refuse(given, (*_LAYOUT, *_NUMBERS, "date_order", "ignore"), f"{data} is simulated")
         found, fresh = simulator.simulate(str(data)), False
@@ -93,7 +100,8 @@ def _table_roles(how: Options) -> dict[str, str]:
 
 
 def _diary_path(given: Mapping[str, Any]) -> tuple[Path, ...]:
-    return (Path(given["intervals"]).expanduser(),) if given["intervals"] else ()
+    diary = given["intervals"]
+    return (Path(diary).expanduser(),) if diary and isinstance(diary, str | os.PathLike) else ()
 
 
 def _read_frame(data: pd.DataFrame | np.ndarray, given: Mapping[str, Any]) -> Data:

@@ -6,6 +6,7 @@ import pytest
 from wekahar.errors import DataError
 from wekahar.io.diaries import read_diary
 from wekahar.io.intervals import Timeline
+from wekahar.sources import file_source
 
 HEADER = "start,end,activity\n"
 OSLO = "Europe/Oslo"
@@ -25,7 +26,7 @@ def labels(tmp_path):
 
     def place(text, *lines, **options):
         (tmp_path / "diary.csv").write_text(text)
-        diary = read_diary(tmp_path / "diary.csv", **options)
+        diary = read_diary(file_source(tmp_path / "diary.csv"), **options)
         spans, *_ = [diary.label(line) for line in lines]
         diary.finish()
         starts, ends = ((each - lines[0].first) / 60 for each in (spans.starts, spans.ends))

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from wekahar.errors import DataError, OptionError
+from wekahar.io import sites
 from wekahar.io.pattern import Pattern
 from wekahar.sources import Source
 
@@ -15,8 +16,10 @@ def assign(pattern, *names):
 
 
 def roles(pattern, *names):
-    found = assign(pattern, *names).values()
-    return [(each.get("subject"), each.get("activity")) for each in found]
+    found = assign(pattern, *names)
+    people = [(name, each.get("subject")) for name, each in found.items()]
+    subjects = sites.subjects(people, found)
+    return [(subjects.get(person), found[person[0]].get("activity")) for person in people]
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_a_stray_cell_is_refused(tmp_path, corner):
 
 def test_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(sheets, "find_spec", lambda name: None)
-    with pytest.raises(WekaharError, match=r"wekahar\[sheets\]"):
+    with pytest.raises(WekaharError, match=r"'\.\[sheets\]'"):
         wekahar.read(book(tmp_path / "a.xlsx", Data=[HEADER, *ROWS]))
 
 

@@ -54,6 +54,8 @@ def extract(
         raise unknown("borders", borders, ["respect", "ignore"])
     if isinstance(data, FeatureTable):
         return _from_table(data, given(Extracting, options))
+    if not isinstance(data, Recordings):
+        raise DataError("extract takes recordings. Pass wekahar.read(data) in place of data.")
     chosen = settled(Extracting, options)
     recordings = data.choose(chosen["sensors"])
     segments = recordings.labelled

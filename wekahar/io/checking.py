@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from wekahar import sources
 from wekahar.errors import OptionError, unknown
 from wekahar.io import devices, units, zones
 from wekahar.io.diaries import read_diary
@@ -36,9 +37,10 @@ def checked(options: Mapping[str, Any]) -> Options:
         if given[option]:
             named[role] = given[option]
     diary = None
-    if given["intervals"]:
-        path = Path(given["intervals"]).expanduser()
-        diary = read_diary(path, given["date_order"], given["timezone"], given["encoding"])
+    if source := given["intervals"]:
+        if not isinstance(source, sources.Source):
+            source = sources.file_source(Path(source).expanduser(), encoding=given["encoding"])
+        diary = read_diary(source, given["date_order"], given["timezone"])
     return Options(
         named,
         units.parse(given["units"]),

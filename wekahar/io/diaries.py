@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from datetime import tzinfo
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +18,7 @@ from wekahar.io.text.dates import DAY, Dates, MonthFirst
 from wekahar.io.text.dialect import kind, under_header
 from wekahar.io.typed import Row, decimal_mark, typed_rows
 from wekahar.signals.pace import TO_SECONDS
+from wekahar.sources import Source
 from wekahar.text import match_key, tidy
 
 # For each role, the names of its column, best first.
@@ -30,9 +30,8 @@ _NAMES = {
     "end date": [r"end (date|day)"],
     "zone": [r"(time ?)?zone|tz|utc offset"],
     "recording": [r"(recording|file) ?(name|id)?"],
-    "subject": [devices.ROLES["subject"], r"who|proband|teilnehmer|name|id"],
+    "subject": [r"who|proband|teilnehmer|name|id"],
     "activity": [
-        devices.ROLES["activity"],
         r"behaviou?r|posture|task|exercise|event|trial type|action|state|aktivität|what",
         r"description",
     ],
@@ -136,19 +135,16 @@ def _roles(header: list[str]) -> dict[str, int]:
     return {role: places[0] for role, places in found.items() if places}
 
 
-def read_diary(
-    path: Path,
-    date_order: str | None = None,
-    timezone: str | None = None,
-    encoding: str | None = None,
-) -> Diary:
-    cells = _Cells(path.name, typed_rows(path, encoding))
+def read_diary(source: Source, date_order: str | None = None, timezone: str | None = None) -> Diary:
+    cells = _Cells(source.name, typed_rows(source))
     activities = ["" if a.casefold() in devices.BLANK else tidy(a) for a in cells["activity"]]
     if not any(activities):
-        raise DataError(f"{path.name} names no activity: that column is empty.")
+        raise DataError(f"{source.name} names no activity: that column is empty.")
     subjects, recordings = (map(tidy, cells.filled_down(r)) for r in ("subject", "recording"))
     about = zip(activities, subjects, recordings, cells.lines, strict=True)
-    diary = Diary(path.name, [Interval(0, 0, *each) for each in about], zone=zones.named(timezone))
+    diary = Diary(
+        source.name, [Interval(0, 0, *each) for each in about], zone=zones.named(timezone)
+    )
     if not cells.roles.keys() & {"subject", "recording"}:
         diary.others = {
             cells.header[j]: set(map(match_key, cells.column(j))) for j in cells.others()
@@ -163,8 +159,8 @@ def read_diary(
     for row, start, end in zip(diary.rows, cells["start"], ends, strict=True):
         if not _in_order(row, diary.zone):
             raise DataError(
-                f"{path.name}, line {row.line}: {start!r} and {end!r} are not a start and a later "
-                "end."
+                f"{source.name}, line {row.line}: {start!r} and {end!r} are not a start and a "
+                "later end."
             )
     return diary
 
@@ -180,6 +176,8 @@ def _read_numbers(diary: Diary, cells: _Cells) -> None:
     diary.rows = [replace(row, start=start, end=end) for row, start, end in pairs]
     diary.kind = "samples" if unit == "samples" else "numbers"
     diary.scale = TO_SECONDS.get(unit or "")
+    hours = (re.fullmatch(r"([01]?\d|2[0-3])\.[0-5]\d", c) for c in cells["start"] + cells["end"])
+    diary.like_hours = unit is None and all(hours)
 
 
 def _date(cell: str) -> str:
@@ -198,9 +196,11 @@ def _stamps(cells: _Cells) -> list[str]:
         days = [""] * len(days)
     days += [_date(own) or day for own, day in zip(cells["end date"], days, strict=True)]
     times = cells["start"] + cells["end" if "end" in cells.roles else "start"]
+    usual = zones.in_header(cells.header[cells.roles["start"]]) or ""
+    own = [zone or usual for zone in cells.filled_down("zone")]
     return [
         f"{'' if re.search(_DAY, time.partition(':')[0]) else day} {time} {zone}".strip()
-        for day, time, zone in zip(days, times, cells.filled_down("zone") * 2, strict=True)
+        for day, time, zone in zip(days, times, own * 2, strict=True)
     ]
 
 
@@ -221,6 +221,11 @@ def _read_stamps(diary: Diary, cells: _Cells, order: str | None) -> None:
             raise DataError(f"{diary.name}, line {row.line}: '{stamps[i]}' needs its date too.")
         if dates.has_days and end < 2 * DAY:  # An end with no date is on its start's day.
             end += start // DAY * DAY
+        undated = dates.has_days and "date" in cells.roles and cells["date"][i] in _DITTO
+        if i and undated and _next_day(diary.rows[i - 1], replace(row, start=start)):
+            raise DataError(
+                f"{diary.name}, line {row.line}: it may be past midnight. Write its date."
+            )
         if start - DAY < end < start - DAY / 2:  # over midnight
             end += DAY
         zoned = tuple(_zone(diary, row, names[code]) for code in codes[sides])
@@ -232,6 +237,11 @@ def _read_stamps(diary: Diary, cells: _Cells, order: str | None) -> None:
         diary.rows[i] = replace(
             row, start=start, end=end, elapsed=tuple(elapsed[sides]), zones=zoned
         )
+
+
+def _next_day(above: Interval, row: Interval) -> bool:
+    """Whether a row that took the date above starts so much earlier that a night has passed."""
+    return above.subject == row.subject and row.start < above.start - DAY / 2
 
 
 def _zone(diary: Diary, row: Interval, name: str) -> tzinfo | None:

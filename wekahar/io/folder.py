@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from wekahar.errors import DataError, listing, notice
-from wekahar.io import formats, together
+from wekahar.io import formats, sites, together
 from wekahar.io.paths import Named, Paths
 from wekahar.io.pattern import Pattern
 from wekahar.io.reading import NotARecording, Options, Reading
@@ -74,7 +74,16 @@ def read_sources(
             streams += outcome
             used[source.path] = None
     origin = replace(origin, paths=tuple(used))
+    together.share_subjects(streams)
+    _name_subjects(streams, matches)
     return _assembled(streams, spool, origin, options, ignored, unread)
+
+
+def _name_subjects(streams: list[Stream], from_path: Mapping[str, Mapping[str, str]]) -> None:
+    people = [(stream.reading.name, stream.segments[0].subject) for stream in streams]
+    names = sites.subjects(people, from_path)
+    for stream, person in zip(streams, people, strict=True):
+        stream.give_to(names.get(person, ""))
 
 
 def _chunks(source: Source, reading: Reading) -> Iterable[Chunk]:

@@ -28,13 +28,13 @@ class Named:
     unused: str | None = None  # the reason to pass it over
 
 
-def _spaced(text: str) -> str:
+def spaced(text: str) -> str:
     return re.sub(r"(?<=[a-z])(?=\d)|(?<=\d)(?=[a-z])", " ", words(text))
 
 
 def _place(source: Source) -> tuple[str, str]:
     path = PurePosixPath(re.sub(r"(?i)\.gz$", "", source.name))
-    return str(path.parent), _spaced(path.stem)
+    return str(path.parent), spaced(path.stem)
 
 
 class Paths:
@@ -48,13 +48,13 @@ class Paths:
 
     def named(self, source: Source, from_path: Mapping[str, str]) -> Named:
         folder, stem = _place(source)
-        path = _spaced(source.name)
+        path = spaced(source.name)
         for role in ("subject", "activity"):
-            if name := _spaced(from_path.get(role, "")):
+            if name := spaced(from_path.get(role, "")):
                 path = re.sub(rf"\b{re.escape(name)}\b", "/", path)
         worn = re.findall(rf"\b{devices.BODY}\b", path.replace("wrist motion", "watch"))
         position = words(from_path.get("position", "")) or "".join(worn[-1:])
-        take = _spaced(from_path.get("recording", source.name))
+        take = spaced(from_path.get("recording", source.name))
         take = re.sub(rf"\b({devices.SENSOR_WORDS}|{devices.BODY})\b", "", take)
         kind, unused = self._kind(folder, stem, from_path.get("sensor"))
         return Named(

@@ -1,7 +1,6 @@
 """Subjects, activities, positions and sensors from paths."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -31,10 +30,10 @@ class Pattern:
         self.text = pattern
         self._template = Template.parse(pattern)
         self.roles = self._template.roles
-        if not self.roles - {"site"}:
+        if not self.roles:
             raise OptionError(
-                f"--pattern '{pattern}' needs {{subject}}, {{activity}}, {{position}} or "
-                "{sensor} in it."
+                f"--pattern '{pattern}' needs {{subject}}, {{activity}}, {{position}}, "
+                "{sensor} or {site} in it."
             )
 
     def names_suffix(self, source: Source) -> bool:
@@ -45,20 +44,14 @@ class Pattern:
         """What each matching file's path says, by the file's name.
 
         Beside the pattern's roles, `recording` is equal for files whose paths differ only in their
-        sensor and position.
+        sensor and position, and `folders` are those above the subject that no field explains.
         """
         matches = [match for source in sources if (match := self._match(source))]
-        splits = self._choose(matches)
-        result = {
+        return {
             match.name: {role: tidy(text) for role, text in split.items()}
-            | {"recording": self._recording(match, split)}
-            for match, split in zip(matches, splits, strict=True)
+            | {"recording": self._recording(match, split), "folders": self._unexplained(match)}
+            for match, split in zip(matches, self._choose(matches), strict=True)
         }
-        if "subject" in self.roles:
-            self._notice_sites(matches, splits)
-        if "site" in self.roles:
-            _part_sites(list(result.values()))
-        return result
 
     def _forms(self, source: Source) -> Iterator[str]:
         """The ways to write a file's path: with or without its archive and its suffixes."""
@@ -134,28 +127,15 @@ class Pattern:
                 break
         return min(working, key=lambda each: each[0])[1:]
 
-    def _notice_sites(self, matches: list[_Match], splits: list[Split]) -> None:
-        """Say so where one name is found under folders that the pattern does not explain."""
-        folders = self._template.folders()
-        own = next(depth for depth, fields in enumerate(folders) if _has(fields, "subject"))
-        places: dict[str, set[str]] = defaultdict(set)
-        for match, split in zip(matches, splits, strict=True):
-            parts = match.name.split("/")
-            above = len(parts) - len(folders)
-            unexplained = [
-                part
-                for depth, part in enumerate(parts[: max(above + own, 0)], -above)
-                if depth < 0 or not any(field.name for field in folders[depth])
-            ]
-            places[split["subject"]].add("/".join(unexplained))
-        shared = {name: found - {""} for name, found in places.items() if len(found - {""}) > 1}
-        if shared:
-            name = min(shared, key=natural)
-            notice(
-                f"the subject {name} has files in the folders {listing(sorted(shared[name]), 4)}, "
-                f"and is taken as one person ({len(shared)} such names). If those are sites with "
-                "people of their own, write {site} for that folder in --pattern."
-            )
+    def _unexplained(self, match: _Match) -> str:
+        folders, parts = self._template.folders(), match.name.split("/")
+        named = (depth for depth, fields in enumerate(folders) if _has(fields, "subject"))
+        own, above = next(named, len(folders) - 1), len(parts) - len(folders)
+        return "/".join(
+            part
+            for depth, part in enumerate(parts[: max(above + own, 0)], -above)
+            if depth < 0 or not any(field.name for field in folders[depth])
+        )
 
 
 def _has(fields: list[Field], role: str) -> bool:
@@ -179,15 +159,3 @@ def _backed(match: _Match, known: dict[str, set[str]]) -> Split | None:
 
 def _subjects(splits: list[Split]) -> set[str]:
     return {split.get("subject", "") for split in splits}
-
-
-def _part_sites(found: list[dict[str, str]]) -> None:
-    """Where two sites use one name, put the site before every subject's name."""
-    people = {(match_key(each["site"]), match_key(each.get("subject", ""))) for each in found}
-    clash = len({name for _, name in people if name}) < sum(bool(name) for _, name in people)
-    for each in found:
-        site = each.pop("site")
-        if clash:
-            each["subject"] = f"{site}/{each['subject']}"
-    if clash:
-        notice(f"sites share subjects' names, so each has its site's too: {found[0]['subject']}.")

@@ -74,6 +74,7 @@ class Placing:
     rows: list[Interval]
     kind: str = "numbers"  # or samples, dates, or times (of day, or elapsed)
     scale: float | None = None  # seconds in one of its numbers, if the header says
+    like_hours: bool = False  # whether its numbers all look like 9.30
     zone: tzinfo | None = None  # --timezone
     doubt: DataError | None = None  # if its dates could be day first or month first
 
@@ -94,6 +95,13 @@ class Placing:
             walls = ((bounds - SHEET_EPOCH) * DAY).round(3).tolist()
             rows = [replace(row, start=a, end=b) for row, (a, b) in zip(rows, walls, strict=True)]
             return [self._on_clock(row, line) for row in rows], AS_DATES
+        elif self.like_hours and _could_be_hours(bounds, line):
+            time = f"{rows[0].start:05.2f}"
+            raise self._error(
+                rows[0],
+                f"{time} could be a time of day or seconds. Write {time.replace('.', ':')}, or "
+                "call the column 'start (s)'",
+            )
         elif self.kind == "numbers":
             bounds, how = self._numbers(bounds, line)
         elif self.kind == "times" and not (line.dated or line.time_of_day):
@@ -176,6 +184,13 @@ class Placing:
                 f"offset, as in 02:30+02:00{advice}",
             )
         return spans.pop() if spans else None
+
+
+def _could_be_hours(bounds: Floats, line: Timeline) -> bool:
+    """Whether numbers such as 9.30 fall within a recording as times of day."""
+    times = bounds // 1 * 3600 + bounds % 1 * 6000
+    within = (times - line.first) % DAY <= line.last - line.first
+    return (line.dated or line.time_of_day) and bool(within.any())
 
 
 def _are_sheet_days(bounds: Floats, line: Timeline) -> bool:

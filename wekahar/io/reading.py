@@ -25,6 +25,10 @@ class NotARecording(DataError):
     """The file holds no sensor's samples. In a folder it is passed over."""
 
 
+class SensorColumn(Exception):
+    """A column, whose name is the argument, turns out to say which sensor each row is from."""
+
+
 @dataclass(frozen=True)
 class Options:
     """The reading options, checked and parsed."""
@@ -92,6 +96,9 @@ class Reading:
     activities: Names = field(default_factory=Names)
     # The rest is for tables of cells.
     named_kind: str | None = None  # of its sensor, if its path tells
+    named_position: str = ""  # if its sheet's name tells
+    repeatable: bool = False  # whether it can be read again from its start
+    sensor_columns: tuple[str, ...] = ()  # that an earlier reading found
     counts_per_g: float | None = None  # if the device writes integer codes
     start: float = 0.0  # add it to the chunks' times for the file's own
     tick: float = 1.0  # seconds in one unit of the time column

@@ -10,6 +10,7 @@ from wekahar.errors import DataError, OptionError, listing, notice
 from wekahar.features.table import FeatureTable
 from wekahar.io.typed import typed_rows
 from wekahar.options import PathLike
+from wekahar.sources import file_source
 from wekahar.text import match_key, tidy
 
 _OLD = {"old", "from", "code", "id", "label", "activity", "class", "original", "old name", "value"}
@@ -88,7 +89,7 @@ def _rules(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 def _pairs(path: Path, encoding: str | None) -> list[tuple[str, str]]:
-    rows = typed_rows(path, encoding)
+    rows = typed_rows(file_source(path, encoding=encoding))
     for line, cells in rows:
         if any(cells[2:]) or not cells[0]:
             raise DataError(f"{path.name}, line {line}: write an old name, and then a new one.")

@@ -28,7 +28,7 @@ def _read(path: Path, encoding: str | None) -> dict[str, list[str]]:
             raise DataError(f"{path} is not valid TOML: {error}.") from None
         groups = content.get("scenarios", content)
     else:
-        groups = _from_rows(path.name, typed_rows(path, encoding))
+        groups = _from_rows(path.name, typed_rows(file_source(path, encoding=encoding)))
     lists = isinstance(groups, dict) and all(isinstance(each, list) for each in groups.values())
     if not groups or not lists:
         raise DataError(

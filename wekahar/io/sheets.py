@@ -12,7 +12,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from wekahar.errors import DataError, listing, notice
-from wekahar.io import parquet, workbook
+from wekahar.io import devices, parquet, workbook
 from wekahar.io.binary.shared import opened, standing_for
 from wekahar.io.reading import NotARecording, Reading
 from wekahar.io.text import reader
@@ -31,6 +31,10 @@ def read(source: Source, reading: Reading) -> Iterator[Chunk]:
     tabs, passed_over, named_kind = sheets(source), {}, reading.named_kind
     for name, sheet in tabs.items():
         reading.named_kind, units = kind_in(words(name)) or named_kind, dict(reading.units)
+        place = " ".join(re.sub(rf"\b({devices.SENSOR_WORDS})\b", "", words(name)).split())
+        reading.named_position = (
+            place if tabs.keys() - {name} and re.fullmatch(devices.BODY, place) else ""
+        )
         try:
             found[name] = list(reader.read(sheet, reading))
         except NotARecording as error:
@@ -72,7 +76,7 @@ def sheets(source: Source) -> dict[str, Source]:
     """
     if not find_spec("python_calamine"):
         raise NotARecording(
-            f"{source.name} is a spreadsheet. To read it, run: pip install 'wekahar[sheets]'"
+            f"{source.name} is a spreadsheet. In wekahar's folder, run: pip install '.[sheets]'"
         )
     with opened(source) as file:
         content = file.read(MOST_BYTES + 1)

@@ -10,7 +10,7 @@ from wekahar.errors import DataError, listing
 from wekahar.io import devices, units
 from wekahar.io.intervals import Timeline
 from wekahar.io.paths import Named
-from wekahar.io.reading import Reading
+from wekahar.io.reading import Reading, SensorColumn
 from wekahar.io.text.dates import MonthFirst
 from wekahar.io.units import Conversion, Evidence
 from wekahar.signals import quality
@@ -49,21 +49,30 @@ class Stream:
     def key(self) -> tuple[str, str]:
         return match_key(self.segments[0].subject), self.segments[0].take
 
+    def give_to(self, subject: str) -> None:
+        if subject != self.timeline.subject:
+            self.segments = [replace(segment, subject=subject) for segment in self.segments]
+            self.timeline = replace(self.timeline, subject=subject)
+
 
 def read_streams(
     chunks: Callable[[Reading], Iterable[Chunk]], reading: Reading, named: Named, spool: Spool
 ) -> list[Stream]:
-    try:
-        return _File(reading, named, spool).read(chunks)
-    except MonthFirst:
-        return _File(replace(reading, month_first=True), named, spool).read(chunks)
+    """A file is read again if its later rows show that its first were misunderstood."""
+    while True:
+        try:
+            return _File(reading, named, spool).read(chunks)
+        except MonthFirst:
+            reading = replace(reading, month_first=True)
+        except SensorColumn as found:
+            reading = replace(reading, sensor_columns=(*reading.sensor_columns, *found.args))
 
 
 class _File:
     def __init__(self, like: Reading, named: Named, spool: Spool) -> None:
-        self.reading = Reading(
-            like.name, like.options, like.from_path, month_first=like.month_first
-        )
+        self.reading = Reading(like.name, like.options, like.from_path, repeatable=True)
+        self.reading.month_first = like.month_first
+        self.reading.sensor_columns = like.sensor_columns
         self.reading.named_kind = named.kind
         self.named, self.spool = named, spool
         self.tracks: dict[Key, Track] = {}

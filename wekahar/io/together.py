@@ -33,6 +33,17 @@ def _overlap(some: list[Stream], others: list[Stream]) -> bool:
     return False
 
 
+def share_subjects(streams: list[Stream]) -> None:
+    """Where only one file of a recording names its subject, give the others that subject too."""
+    named = defaultdict(set)
+    for stream in streams:
+        if stream.timeline.subject:
+            named[stream.key[1]].add(stream.timeline.subject)
+    for stream in streams:
+        if not stream.timeline.subject and len(named[stream.key[1]]) == 1:
+            stream.give_to(*named[stream.key[1]])
+
+
 def settle_positions(streams: list[Stream]) -> None:
     """Drop the positions that only a word suggested, unless two of them were worn at once."""
     worn: dict[str, list[Stream]] = defaultdict(list)
@@ -42,7 +53,7 @@ def settle_positions(streams: list[Stream]) -> None:
     loose = [stream for stream in streams if stream.loose and stream.sensor.position]
     if not loose or any(_overlap(*pair) for pair in combinations(worn.values(), 2)):
         return
-    named = dict.fromkeys(s.sensor.position for s in loose if s.reading.loose)
+    named = dict.fromkeys(s.sensor.position for s in loose)
     if len(named) > 1:
         notice(f"{listing(named, 8)} never overlap in time, so they are read as one sensor.")
     for stream in loose:

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from wekahar.io.sheets import as_text
 from wekahar.io.text.dialect import sniff
-from wekahar.sources import file_source
+from wekahar.sources import Source
 
 Row = tuple[int, list[str]]  # a line's number, and its cells
 
 
-def typed_rows(path: Path, encoding: str | None = None) -> list[Row]:
+def typed_rows(source: Source) -> list[Row]:
     """The rows that hold anything, from text with any separator or from a sheet."""
-    source = as_text(file_source(path, encoding=encoding))
+    source = as_text(source)
     text = source.read()
     dialect, _ = sniff(text, source.name, numbers=0)
     return [row for row in dialect.records(text, source.name) if any(row[1])]

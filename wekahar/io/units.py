@@ -78,7 +78,7 @@ def settle_all(reading: Reading, evidence: Mapping[str, Evidence]) -> dict[str, 
     settled: dict[str, Conversion] = {}
     order = ["gravity", "acc", "linear", "gyro", "mag"]  # Gravity shows its unit best.
     names = sorted(evidence, key=lambda name: order.index(Sensor.named(name).kind))
-    needed = next((name for name in names if Sensor.named(name).kind != "gravity"), names[0])
+    needed = [name for name in names if Sensor.named(name).kind != "gravity"] or names
     for name in names:
         own = Sensor.named(name)
         like = settled.get(Sensor("gravity", own.position).name)
@@ -87,7 +87,7 @@ def settle_all(reading: Reading, evidence: Mapping[str, Evidence]) -> dict[str, 
         try:
             settled[name] = settle(name, reading, evidence[name], like)
         except DataError as error:
-            if name == needed:
+            if name == needed[0]:
                 raise
             cause = str(error).replace(reading.name, "it").removesuffix(".")
             reading.log.choose(f"left out {name}: {cause}", [1])
@@ -139,10 +139,11 @@ def _acceleration(
         return _of(reading.usual_units[kind], "device")
     size = float(np.median(evidence.sizes()))
     if evidence.whole_numbers and size > 15:
+        other = "; or --units mg" if 800 < size < 1200 else ""
         raise DataError(
             f"the units of {reading.name} are unclear: it holds whole numbers, in which gravity "
             f"measures {size:,.0f}. Pass --counts-per-g N from the device's manual, with --zero N "
-            "if 0 g is not 0; or --units mg."
+            f"if 0 g is not 0{other}."
         )
     shown = f"gravity measures {size:.3g} in it, where a steady 1 or 9.8 would tell"
     if kind == "linear" or evidence.steady() is None:

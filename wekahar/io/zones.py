@@ -68,6 +68,12 @@ def written(text: str, home: tzinfo | None = None) -> tzinfo | None:
         return None
 
 
+def in_header(name: str) -> str | None:
+    """The zone that a column's name gives its times, as in `start (UTC)` or `time_utc`."""
+    found = re.search(r"(?i)(?<![a-z])(utc|gmt)([+-]\d\d?(:?\d\d)?)?(?![a-z])", name)
+    return found[0] if found else None
+
+
 def offsets(wall: float, zone: tzinfo) -> tuple[float, float]:
     """Seconds east of UTC at a wall clock's time, before and after any change of the clocks.
 

@@ -75,6 +75,7 @@ def read_tables(
     name = parts[0].name if len(parts) == 1 else origin.name
     roles = Roles.of(name, parts[0].names, named, ignore, keep)
     assembly = Assembly(parts, roles, name, "subject" in named)
+    assembly.from_path = from_path
     paths = [source.path for source in chosen]
     beside = None
     if arff and roles.subject is None and all(sidecar(path).is_file() for path in paths):
@@ -99,9 +100,14 @@ def _once(sources: list[Source], from_path: Mapping[str, Mapping[str, str]]) -> 
         return sources
     firsts: dict[tuple[object, ...], Source] = {}
     for source in sorted(sources, key=lambda source: len(source.name)):
-        subject = from_path.get(source.name, {}).get("subject")
+        about = from_path.get(source.name, {})
         first = firsts.setdefault(
-            (subject, hashlib.sha256(source.read().encode()).digest()), source
+            (
+                about.get("site"),
+                about.get("subject"),
+                hashlib.sha256(source.read().encode()).digest(),
+            ),
+            source,
         )
         if first is not source:
             notice(f"counted the same rows once: {source.name} is {first.name} again.")

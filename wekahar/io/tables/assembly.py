@@ -10,7 +10,7 @@ import pandas as pd
 from wekahar.errors import DataError, listing, notice
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
-from wekahar.io import devices
+from wekahar.io import devices, sites
 from wekahar.io.tables import leaks
 from wekahar.io.tables.parts import Cells, Column, Part, joined
 from wekahar.io.tables.roles import Roles
@@ -28,6 +28,7 @@ class Assembly:
         self.parts, self.roles, self.name = parts, roles, name
         self.names, self.size = parts[0].names, sum(part.size for part in parts)
         self._named_subject = named_subject
+        self.from_path: Mapping[str, Mapping[str, str]] = {}  # what a pattern said of each part
         self._places = [self._places_in(part) for part in parts]
 
     def _places_in(self, part: Part) -> Sequence[int]:
@@ -49,6 +50,12 @@ class Assembly:
     def _text(self, column: int) -> list[str]:
         cells = self._cells(column)
         return (cells if isinstance(cells, Column) else Column.nominal(cells)).text()
+
+    def _with_sites(self, subjects: list[str]) -> list[str]:
+        files = [part.name for part in self.parts for _ in range(part.size)]
+        people = list(zip(files, subjects, strict=True))
+        names = sites.subjects(people, self.from_path)
+        return [names.get(person, "") for person in people]
 
     def _where(self, row: int) -> str:
         for part in self.parts:
@@ -115,7 +122,7 @@ class Assembly:
                 f"took the column {name} as the subject, though it holds only "
                 f"{listing(sorted(set(subjects)))}. If it is a feature, pass --keep {name}."
             )
-        return subjects
+        return self._with_sites(subjects)
 
     def _names_people(self, column: int, label: int | None) -> bool:
         """False if a column only repeats the class."""

@@ -54,16 +54,14 @@ class Roles:
             return [j for j in free if re.fullmatch(pattern, columns.words(names[j]))]
 
         def suited(role: str) -> list[int]:
-            """The best is last: one that begins with the role's own name, else the rightmost."""
-            found = [j for j in columns.with_role(role, names) if j in free]
-            return sorted(found, key=lambda j: _closeness(names[j], role))
+            return [j for j in columns.with_role(role, names) if j in free]
 
-        labels, subjects = called(_CLASS_TOO) + suited("activity"), suited("subject")
-        label = given.get("activity", labels[-1] if labels else None)
+        labels, subjects = suited("activity") + called(_CLASS_TOO), suited("subject")
+        label = given.get("activity", labels[0] if labels else None)
         named_label = label is not None
         if label is None and free:
             label = free[-1]
-        subject = given.get("subject", subjects[-1] if subjects else None)
+        subject = given.get("subject", subjects[0] if subjects else None)
         rest = [j for j in free if j not in (label, subject)]
         aside = {*labels, *subjects, *called(_BOOKKEEPING)}
         features = sorted([*kept, *(j for j in rest if j not in aside)])
@@ -74,7 +72,3 @@ class Roles:
         """A clock and a few columns are raw signals under names that we do not know."""
         timed = any(re.fullmatch(_CLOCK, columns.words(names[j])) for j in self.aside)
         return timed and 3 <= len(self.features) < 7
-
-
-def _closeness(name: str, role: str) -> tuple[bool, bool]:
-    return columns.words(name) == role, columns.words(name).startswith(role)

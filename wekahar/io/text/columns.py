@@ -71,6 +71,8 @@ def _triple(text: str, axes: Mapping[str, list[int]], name: str) -> Triple | Non
     kind, other = kind_in(text), re.search(devices.OTHER_SENSORS, text)
     if text == "g":  # g_x is a gyroscope's name, where x_g is a unit.
         kind = "gyro" if words(name).startswith("g") else "acc"
+    if short := re.search(r"\b(g|gy|m)[xyz]\d*\b", words(name)):  # hip_gx
+        kind = kind_in(short[1]) if kind is None and not units["acc"] else kind
     if re.search(devices.STATISTICS, text) or "bias" in text:
         return None
     kind = kind or next((k for k in ("gyro", "mag") if units[k]), None if other else "acc")
@@ -84,12 +86,15 @@ def _triple(text: str, axes: Mapping[str, list[int]], name: str) -> Triple | Non
 def triples(names: Sequence[str]) -> list[Triple]:
     """Every sensor among the columns, best first. They have positions only if that parts them."""
     groups: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    timed = bool(with_role("time", names))
     for column, name in enumerate(names):
         text = re.sub(
             r"((?:acc|gyr|mag)[a-z]*?|gravity|rotationrate) ?(\d*)([xyz])(\d*)\b",
             r"\1 \2\4 \3",
             words(name),
         )
+        if timed:  # With no clock, x1 and x2 are features.
+            text = re.sub(r"\b([agm]?[xyz])(\d\d?)$", r"\2 \1", text)
         if found := _AXIS.search(text) or _SHORT_AXIS.search(text):
             rest = f"{text[: found.start()]} {found[1] or found[3] or ''} {text[found.end() :]}"
             groups[" ".join(rest.split())][found[2]].append(column)
@@ -105,7 +110,9 @@ def triples(names: Sequence[str]) -> list[Triple]:
     if "acc" in best and not best["acc"].rank[1] and "linear" in best:
         kept = [each for each in kept if each.sensor.kind != "acc"]  # A bare x may be anything.
     leading = "acc" if "acc" in best else "linear"
-    if len({_position(each) for each in kept if each.sensor.kind == leading}) > 1:
+    places = {_position(each) for each in kept if each.sensor.kind == leading}
+    limbs = {p for p in map(_position, kept) if re.search(rf"\b{devices.BODY}\b", words(p))}
+    if len(places) > 1 or len(limbs) > 1:
         kept = [replace(each, sensor=Sensor(each.sensor.kind, _position(each))) for each in kept]
     return kept
 
@@ -117,11 +124,12 @@ def _position(triple: Triple) -> str:
 
 
 def with_role(role: str, names: Sequence[str]) -> list[int]:
-    """The columns whose names suit a role."""
+    """The columns whose names suit a role, best first: by the role's own name, then leftmost."""
     if role == "time":
         return [j for j, name in enumerate(names) if re.search(devices.TIME, words(name))]
     bare = [words(re.sub(r"[(\[].*", "", name)) for name in names]
-    return [j for j, name in enumerate(bare) if re.fullmatch(devices.ROLES[role], name)]
+    found = [j for j, name in enumerate(bare) if re.fullmatch(devices.ROLES[role], name)]
+    return sorted(found, key=lambda j: (bare[j] != role, not bare[j].startswith(role)))
 
 
 def locate(wanted: str, names: Sequence[str]) -> int | None:

@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 from wekahar.errors import DataError, listing
 from wekahar.header import Ints
 from wekahar.io import devices
-from wekahar.io.reading import Names, Reading
+from wekahar.io.reading import Names, Reading, SensorColumn
 from wekahar.io.text.columns import Triple, kind_in, words
 from wekahar.io.text.layout import Layout
+from wekahar.io.text.roles import MOST_STREAMS
 from wekahar.io.text.ticks import Ticks
+from wekahar.io.text.turns import names_sensors
 from wekahar.signals import quality
 from wekahar.signals.chunks import Chunk
 from wekahar.signals.sensors import UNITS, Sensor
@@ -34,6 +36,11 @@ class Records:
         for role in reading.from_path.keys() & layout.roles.keys() & {"subject", "activity"}:
             column = layout.names[layout.roles.pop(role)]
             layout.choices.append(f"took the {role} from --pattern, not the column {column}")
+        for place in list(layout.spare):
+            if layout.header[place] in reading.sensor_columns:
+                layout.part_by(place)
+        if not reading.repeatable:
+            layout.spare = []
         for choice in layout.choices:
             reading.log.choose(choice, [first_line - 1])
         self._describe()
@@ -52,7 +59,8 @@ class Records:
         usual["gyro"] = device.gyro_unit
         reading.usual_units |= {kind: unit for kind, unit in usual.items() if unit}
         reading.has_subjects = "subject" in self.layout.roles
-        reading.loose = bool(self.layout.positions) or "sensor" in self.layout.roles
+        if self.layout.positions or reading.named_position or "sensor" in self.layout.roles:
+            reading.loose = True
 
     def _keep_wanted(self) -> None:
         layout, reading = self.layout, self.reading
@@ -87,6 +95,8 @@ class Records:
         if "activity" in roles:
             labels = self.reading.activities.encode(found[roles["activity"]])
         streams = list(self._streams(found, len(lines)))
+        for column in self.layout.spare:
+            self._watch(column, found, ticks, [rows for _, rows in streams])
         self._ticks.settle(max((ticks[rows] for _, rows in streams), key=len))
         kinds = (kind_in(words(self._names["sensor"][key[1]])) for key, _ in streams)
         self._kinds.update(filter(None, kinds))
@@ -104,6 +114,21 @@ class Records:
             yield from self._usable(
                 Chunk(times, samples, lines[rows], own, subject, trial), ticks[rows]
             )
+
+    def _watch(self, column: int, found: dict[int, Any], ticks: Any, streams: list[Any]) -> None:
+        """Have the file read again if a spare column turns out to name sensors."""
+        cells = found[column].dictionary_encode()
+        if not 1 < len(cells.dictionary) <= MOST_STREAMS:
+            return
+        names, codes = cells.dictionary.to_pylist(), cells.indices.to_numpy()
+        filled = np.array(list(map(bool, names)))[codes]
+        if "time" not in self.layout.roles:
+            ticks = np.arange(len(codes))
+        for stream in streams:
+            rows = np.arange(len(codes))[stream][filled[stream]]
+            signal = np.column_stack([found[j][rows] for j in self.layout.sensors[0].columns])
+            if names_sensors(names, codes[rows], ticks[rows], signal):
+                raise SensorColumn(self.layout.header[column])
 
     def _streams(self, found: dict[int, Any], count: int) -> Iterator[tuple[tuple[int, ...], Any]]:
         """Each stream's codes (subject, sensor, position, trial) and its rows in the block."""
@@ -148,6 +173,7 @@ class Records:
             self.reading.log.skip(f"from another sensor ({written})", lines)
             return {}
         position += re.findall(rf"\b(?:{devices.BODY}|\d+)\b", text) if kind else text.split()
+        position = position or self.reading.named_position.split()
         found = {}
         for triple in self.layout.sensors:
             where = " ".join([*position, triple.sensor.position]).strip().replace(" ", "_")

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from wekahar.io.reading import NotARecording
 from wekahar.io.text import columns
 from wekahar.io.text.columns import Triple
 from wekahar.io.text.dialect import kind
+from wekahar.io.text.turns import names_sensors
 from wekahar.signals.sensors import Sensor
 from wekahar.text import NUMBER
 
@@ -34,6 +34,7 @@ class Columns:
     roles: dict[str, int] = field(default_factory=dict)  # time, date, subject, activity, sensor
     positions: list[int] = field(default_factory=list)  # that part the rows by where they are from
     trials: list[int] = field(default_factory=list)  # that part them into recordings
+    spare: list[int] = field(default_factory=list)  # that later rows may show to be positions
     dated: bool = False  # whether its time column holds dates or times of day
     choices: list[str] = field(default_factory=list)  # made where several columns could serve
 
@@ -47,7 +48,13 @@ class Columns:
 
     @property
     def used(self) -> list[int]:
-        return sorted({*self.numeric, *self.roles.values(), *self.positions, *self.trials})
+        parting = {*self.positions, *self.trials, *self.spare}
+        return sorted({*self.numeric, *self.roles.values(), *parting})
+
+    def part_by(self, column: int) -> None:
+        self.spare.remove(column)
+        self.positions.append(column)
+        self.choices.append(f"took its column {self.header[column]} to name sensors")
 
 
 def assign(table: Columns, name: str, named: Mapping[str, str]) -> None:
@@ -113,7 +120,7 @@ def _find_sensors(table: Columns, name: str) -> None:
 def _find_names(table: Columns) -> None:
     for role, option in (("subject", "--subject"), ("activity", "--label")):
         found = [j for j in _free(table, role) if table.header[j] != table.device.no_labels]
-        if found := sorted(found, key=lambda j: columns.words(table.header[j]) != role):
+        if found:
             table.roles[role] = found[0]
             if len(found) > 1:
                 table.choices.append(
@@ -156,15 +163,21 @@ def _find_streams(table: Columns) -> None:
     called = {role: set(columns.with_role(role, table.header)) for role in devices.ROLES}
     table.trials += [j for j in few if j in called["trial"]]
     few = [j for j in few if j not in called["trial"] | called["subject"] | called["activity"]]
-    kinds = [j for j in few if len(table.sensors) == 1 and any(map(_names_kind, values[j]))]
+    kinds = [j for j in few if len(table.sensors) == 1 and _lists_kinds(values[j])]
     if found := kinds or [j for j in few if j in called["sensor"]]:
         table.roles.setdefault("sensor", found[0])
     few = [j for j in few if j != table.roles.get("sensor")]
     table.positions += [j for j in few if j in called["sensor"] | called["position"]]
-    for column in few:
-        if column not in table.positions and _takes_turns(table, column):
-            table.positions.append(column)
-            table.choices.append(f"took its column {table.header[column]} to name sensors")
+    whole = [j for j in few if not any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in values[j])]
+    table.spare = [j for j in whole if j not in table.positions]
+    for column in list(table.spare):
+        if _takes_turns(table, column):
+            table.part_by(column)
+
+
+def _lists_kinds(cells: set[str]) -> bool:
+    initials = {cell.lower() for cell in cells}
+    return {"a", "g"} <= initials <= {"a", "g", "m"} or any(map(_names_kind, cells))
 
 
 def _names_kind(cell: str) -> bool:
@@ -173,27 +186,18 @@ def _names_kind(cell: str) -> bool:
     return bool(named) and len(text.split()) <= 4
 
 
-def _clock_rises(table: Columns) -> bool:
-    cells = table.cells(table.roles["time"]) if "time" in table.roles else []
-    times: list[Any] = cells if table.dated else list(map(_number, cells))
-    return all(before < after for before, after in pairwise(times))
-
-
 def _takes_turns(table: Columns, column: int) -> bool:
-    """Whether a column's values part rows that are otherwise taken for one sensor's."""
+    """Whether a column names sensors, as far as the first rows show."""
     known = [table.roles[role] for role in ("subject", "sensor") if role in table.roles]
     known += [*table.positions, *table.trials]
     axes = table.sensors[0].columns
-    rows = [row for row in table.rows if len(row) > max([column, *known, *axes]) and row[column]]
+    rows = [row for row in table.rows if len(row) > max(table.used) and row[column]]
     rows = [row for row in rows if all(row[j] == rows[0][j] for j in known)]
-    cells = np.array([row[column] for row in rows])
-    turns = np.count_nonzero(cells[1:] != cells[:-1])
-    if turns < max(3, 2 * len(set(cells))):
-        return False
-    if all(kind(cell) == "t" for cell in cells):
-        worn = all(re.search(devices.BODY, columns.words(cell)) for cell in set(cells))
-        if (worn and not _clock_rises(table)) or turns > 0.9 * len(cells):
-            return True
-    signal = np.nan_to_num([[_number(row[j]) for j in axes] for row in rows])
-    apart = sum(np.abs(np.diff(signal[cells == cell], axis=0)).sum() for cell in set(cells))
-    return bool(apart < 0.4 * np.abs(np.diff(signal, axis=0)).sum())
+    names, codes = np.unique([row[column] for row in rows], return_inverse=True)
+    times = np.arange(len(rows), dtype=float)
+    if "time" in table.roles:
+        stamps = [row[table.roles["time"]] for row in rows]
+        ranks = np.unique(stamps, return_inverse=True)[1]
+        times = np.array(ranks if table.dated else list(map(_number, stamps)), float)
+    signal = np.array([[_number(row[j]) for j in axes] for row in rows])
+    return names_sensors(names.tolist(), codes, times, signal)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from wekahar.errors import DataError, listing
 from wekahar.header import Floats, Ints
-from wekahar.io import devices
+from wekahar.io import devices, zones
 from wekahar.io.reading import Reading
 from wekahar.io.text import columns
 from wekahar.io.text.dates import DAY, Dates
@@ -31,7 +31,8 @@ class Ticks:
         reading.rate = layout.rate or reading.rate or options.source_rate
         if layout.dated:
             order = options.date_order
-            reading.dates = Dates(reading.name, order, reading.month_first, options.timezone)
+            zone = zones.in_header(layout.names[layout.roles["time"]]) or options.timezone
+            reading.dates = Dates(reading.name, order, reading.month_first, zone)
         elif self._column is None:
             self._count_rows()
 
