@@ -17,9 +17,10 @@ def plain(tmp_path):
 def test_each_classifier_gets_its_preset(plain, study):
     found = wekahar.run(plain, study, classifier=["default", "J48"], window="2s")
     cells = found.results[["classifier", "features", "augment", "continuous"]].to_numpy().tolist()
-    assert cells == [["default", "motion", "yes", "no"], ["J48", "ulster27", "no", "no"]]
-    for name, (_, rows) in zip((None, "J48"), found.predictions.groupby("cell"), strict=True):
-        expected = wekahar.evaluate(study, name, window="2s", continuous=False).predictions
+    assert cells == [["default", "motion", "yes", "yes"], ["J48", "ulster27", "no", "no"]]
+    same = [{}, {"classifier": "J48", "continuous": False}]
+    for options, (_, rows) in zip(same, found.predictions.groupby("cell"), strict=True):
+        expected = wekahar.evaluate(study, window="2s", **options).predictions
         assert list(rows["confidence"]) == list(expected["confidence"])
 
 

@@ -107,13 +107,15 @@ class Builder:
             self._selectors[select] = resolve_selector(select)
         settings["select"] = self._selectors[select]
         try:
-            features = self._preset(settings["classifier"]).features
+            chosen = self._preset(settings["classifier"])
         except Unavailable:  # This cell will be skipped. But --fast without its extra is an error.
-            features = self._preset("ZeroR").features
+            chosen = self._preset("ZeroR")
         if settings["features"] is None and isinstance(self.data, Recordings):
-            settings["features"] = features
-        held_out = settings["protocol"] == "held-out"
-        settings["continuous"] = held_out and bool(settings["continuous"])
+            settings["features"] = chosen.features
+        # Unasked, only a model that trains on borders follows the data, as it does in `evaluate`.
+        follows = chosen.borders and settings["axes"] != "pca"
+        if settings["protocol"] == "published" or (settings["continuous"] is None and not follows):
+            settings["continuous"] = False
         if settings["scenario"] is None:
             settings["rest"] = None
         else:
@@ -218,7 +220,8 @@ class Builder:
             if by_pca:
                 table = self._on_chosen_axes(settings, np.arange(len(table)))
             folds = self._leaking_folds(settings, table, learner, steps)
-        effect = _cutting(settings, table) | {"augment": steps.augment, "folds": len(folds)}
+        effect = _cutting(settings, table) | {"folds": len(folds)}
+        effect |= {"augment": steps.augment, "continuous": steps.continuous}
         return Cell(settings | effect, table, learner, folds)
 
     def _leaking_folds(

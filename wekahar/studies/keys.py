@@ -73,18 +73,17 @@ class Experimenting(Studying, total=False):
 _DATA = Option("DATA", "A file, a folder or a name.", "demo", name="data", kind=PathLike)
 _NAME = Option("TEXT", "A part's name.", name="name", kind=str)
 OPTIONS = declared(Studying) | {"data": _DATA, "name": _NAME}
+OF_THE_MACHINE = (*Running.__annotations__, *Trusting.__annotations__)  # They change no result.
 _OF_THE_RUN = {
     *(name for group in (Reading, Running, Trusting, Reporting) for name in group.__annotations__),
     *("data", "name", "scenarios", "test_subjects", "fast"),
 }
 CELL_KEYS = tuple(name for name in OPTIONS if name not in _OF_THE_RUN)
 SIDES = ("held_out", "published")
+# The other keys' values are checked where they are used. Importing those would slow --help.
 _CHOICES = {
     "protocol": PROTOCOLS,
     "metric": ("accuracy", "balanced_accuracy", "macro_f1"),
-    "cv": ("subjects", "loso", "split", "windows"),
-    "rest": ("negative", "drop", "binary"),
-    "borders": ("respect", "ignore"),
     "fit_on": ("fold", "table"),
 }
 

@@ -9,12 +9,12 @@ from wekahar.errors import DataError
 from wekahar.report.results import COLUMNS
 from wekahar.sources import reading
 from wekahar.studies.experiment import BUILT_IN, Experiment, built_in, load
-from wekahar.studies.keys import Settings
+from wekahar.studies.keys import OF_THE_MACHINE, Settings
 from wekahar.studies.tidy import GRID
 
 MOST_VALUE = 100_000  # A value is a score, or the number of a chosen feature.
 # Keys that leave a run comparable with its paper.
-_NEUTRAL = ("data", "jobs", "scheduler", "cache", "trust", "protocol", "classifier", "fast")
+_NEUTRAL = ("data", "protocol", "classifier", "fast", *OF_THE_MACHINE)
 _LABELS = ("title", "paper", "arff")
 
 

@@ -24,7 +24,6 @@ from wekahar.text import printable
 
 FILE = "experiment.toml"
 FROM_PYTHON = "<given in Python>"  # stands for data or a function that no file holds
-_OF_THE_MACHINE = ("jobs", "scheduler", "cache", "trust")  # These never change a result.
 
 
 def _function(function: Any) -> str:
@@ -58,7 +57,7 @@ def recorded(settings: Settings) -> Settings:
             values = [_plain(key, each) for each in value]
             single = len(values) == 1 and not isinstance(values[0], list)
             found[dashed(key)] = values[0] if single else values
-        elif key not in _OF_THE_MACHINE:
+        elif key not in keys.OF_THE_MACHINE:
             found[dashed(key)] = _plain(key, value)
     return found
 
