@@ -12,7 +12,7 @@ from wekahar.signals.sensors import GRAVITY, Sensor
 
 WRIST_RATE, WRIST_WINDOW, PAPER_WINDOWS = 51.2, 204, 9612
 POCKET_RATE = 20.0
-LAPSE_SECONDS = 5
+LAPSE_SECONDS = 12
 GYRO_NOISE = 0.1  # rad/s, from least to most
 
 
@@ -96,15 +96,14 @@ def _wrist_plan(people: int, windows: int) -> Iterator[list[Bout]]:
         yield bouts
 
 
-def _pocket_plan() -> Iterator[list[Bout]]:
-    """Each of twelve people does every activity, and lapses once into another, as people do.
-
-    Without lapses some classes part perfectly, and Weka's Logistic then iterates for minutes.
-    """
+def _pocket_plan(lapses: bool) -> Iterator[list[Bout]]:
+    """Each of twelve people does every activity, and with `lapses` drifts once into another."""
     for person in range(12):
         shift = 1 + person % (len(POCKET) - 1)
-        pairs = zip(POCKET, POCKET[shift:] + POCKET[:shift], strict=True)
-        yield [Bout(one, round(one.amount * POCKET_RATE), lapse) for one, lapse in pairs]
+        yield [
+            Bout(one, round(one.amount * POCKET_RATE), other if lapses else None)
+            for one, other in zip(POCKET, POCKET[shift:] + POCKET[:shift], strict=True)
+        ]
 
 
 _WRIST = tuple(activity for group in SCENARIOS.values() for activity in group)
@@ -113,7 +112,9 @@ SIMULATIONS = {
     "demo-full": Simulation(
         WRIST_RATE, 2018, partial(_wrist_plan, 141, PAPER_WINDOWS), _WRIST, SCENARIOS
     ),
-    "demo-phone": Simulation(POCKET_RATE, 2020, _pocket_plan, POCKET, {}),
+    "demo-phone": Simulation(POCKET_RATE, 2020, partial(_pocket_plan, False), POCKET, {}),
+    # Short windows of demo-phone part almost perfectly, which keeps Weka's Logistic for minutes.
+    "demo-noisy": Simulation(POCKET_RATE, 2020, partial(_pocket_plan, True), POCKET, {}),
 }
 
 
