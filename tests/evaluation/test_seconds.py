@@ -1,10 +1,13 @@
 """The score of every labelled second, and the gain from adapting."""
 
+import pickle
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import f1_score
-from support import ACTIVITIES, signal
+from support import ACTIVITIES, signal, weka
 
 import wekahar
 from wekahar.errors import WekaharError
@@ -88,3 +91,37 @@ def test_adapting_gains_on_simulated_people():
     found = wekahar.evaluate("demo", adapt="12s", features="ulster27").to_dict()["adapted"]
     assert found["windows"] == 1098 - 30 * 3 * 3
     assert found["macro_f1"] > found["baseline_macro_f1"] + 0.01
+
+
+def test_a_named_classifier_also_labels_the_windows_that_bridge_a_hole():
+    whole = free_living()
+    holed = whole[~(whole["time"] % 50).between(20.01, 20.79)]
+    result = wekahar.evaluate(holed, "GaussianNB").continuous
+    assert len(result.rows) == len(whole.query("activity != '' and time % 1 == 0.5"))
+    assert result.confusion.scores["accuracy"] > 0.5
+
+
+def test_a_subject_whose_bouts_are_all_brief_is_not_left_out_silently(caplog):
+    frame = free_living(subjects=6)
+    brief = frame["subject"] == "p5"
+    frame.loc[brief, "activity"] = np.where(frame["time"][brief] // 3 % 2, "run", "sit")
+    wekahar.evaluate(frame, "GaussianNB")
+    assert "no bout of p5" in caplog.text
+
+
+def test_an_activity_that_no_window_trained_on_is_exported(tmp_path):
+    frame = free_living(subjects=3)
+    frame.loc[frame["time"].between(40.1, 40.6), "activity"] = "wink"
+    model = wekahar.train(frame, features="ulster27")
+    assert len(model.linear.classes) == len(model.card.labels) - 1
+    arff = wekahar.export_model(model, tmp_path / "m.model", frame)
+    scheme = "weka.classifiers.functions.Logistic"
+    output = weka(scheme, "-l", tmp_path / "m.model", "-T", arff, "-p", "0")
+    alone = wekahar.predict(model, frame, smooth="none", unknown=0, as_worn=True).windows
+    assert re.findall(r"(?m)^ +\d+ +\S+ +\d+:(\w+)", output) == list(alone["activity"])
+
+
+def test_a_pickled_result_says_that_it_has_no_table(life):
+    result = pickle.loads(pickle.dumps(wekahar.evaluate(life, "GaussianNB", continuous=False)))
+    with pytest.raises(WekaharError, match="pickle"):
+        len(result.table)

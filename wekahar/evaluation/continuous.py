@@ -1,15 +1,20 @@
 """Windows of recordings whose labels change without a break, beyond those inside one bout."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from wekahar.errors import OptionError
-from wekahar.features.extract import tabulate
+from wekahar.errors import OptionError, listing, notice
+from wekahar.features.extract import describe, tabulate
+from wekahar.features.recipe import Recipe
 from wekahar.features.table import FeatureTable
+from wekahar.header import Header
 from wekahar.models.labeller import Wanted
 from wekahar.models.stretches import Stretches
+from wekahar.signals.windows import Block
+from wekahar.threads import in_order
 
 CONTEXT_SECONDS = 60  # Further than this from any label, a window cannot change a score.
 
@@ -53,32 +58,64 @@ def near_labels(table: FeatureTable, stretches: Stretches) -> Wanted:
     return partial(stretches.near_labels, seconds=seconds)
 
 
-def _windows(table: FeatureTable, stretches: Stretches, keep: Wanted) -> FeatureTable:
-    """Windows as `predict` would cut them, labelled at their centres, with the table's columns."""
+def notice_brief(table: FeatureTable) -> None:
+    """A subject with no row in the table is in no fold."""
+    assert table.recordings
+    labelled = {segment.subject for segment in table.recordings.labelled}
+    if brief := sorted(labelled - set(table.subjects) - {""}):
+        notice(
+            f"no bout of {listing(brief, 5)} holds a whole window, so their seconds are neither "
+            "trained on nor scored. A shorter --window would include them."
+        )
+
+
+def _untrimmed(table: FeatureTable) -> Recipe:
+    """The recipe of the windows that `predict` would cut."""
     assert table.recipe
-    recipe = replace(table.recipe, cut=replace(table.recipe.cut, trim=0))
-    label = partial(stretches.codes, labels=table.labels)
-    found = tabulate(
-        stretches.recordings, stretches.segments, recipe, table.labels, label, keep=keep
-    )
+    return replace(table.recipe, cut=replace(table.recipe.cut, trim=0))
+
+
+def _with_columns_of(table: FeatureTable, found: FeatureTable) -> FeatureTable:
     if found.features == table.features:
         return found
     return found.select([found.features.index(name) for name in table.features])
 
 
 def labelled_windows(table: FeatureTable) -> FeatureTable:
-    """Every window on or near labelled time."""
-    stretches = stretches_of(table)
-    return _windows(table, stretches, near_labels(table, stretches))
+    """Every window on or near labelled time. Unlike a training window, one may bridge a hole."""
+    stretches, recipe = stretches_of(table), _untrimmed(table)
+    near, cut = near_labels(table, stretches), recipe.cut
+
+    def blocks() -> Iterator[Block]:
+        for block in stretches.blocks(cut):
+            if (rows := near(block.segments, block.starts)).any():
+                windows = {name: values[rows] for name, values in block.windows.items()}
+                yield Block(windows, block.starts[rows], block.segments[rows])
+
+    parts = in_order(lambda b: (recipe.compute(b.windows), b.starts, b.segments), blocks())
+    X, starts, owners = (np.concatenate(each) for each in zip(*parts, strict=True))
+    found = FeatureTable(
+        Header(recipe.names(), table.labels),
+        X,
+        stretches.codes(owners, starts + cut.length / cut.rate / 2, table.labels),
+        describe(stretches.segments, starts, owners, cut),
+        table.origin,
+        recipe,
+        raw=lambda: (block.windows for block in blocks()),
+    )
+    return _with_columns_of(table, found)
 
 
 def border_windows(table: FeatureTable) -> FeatureTable:
     """The windows with a labelled centre that reach past its bout. Short bouts have no others."""
-    assert table.recipe
-    stretches, cut = stretches_of(table), table.recipe.cut
+    stretches, recipe = stretches_of(table), _untrimmed(table)
+    label, cut = partial(stretches.codes, labels=table.labels), recipe.cut
 
     def keep(owners: np.ndarray, starts: np.ndarray) -> np.ndarray:
-        centres = stretches.codes(owners, starts + cut.length / cut.rate / 2, table.labels)
+        centres = label(owners, starts + cut.length / cut.rate / 2)
         return stretches.cross_a_border(owners, starts, cut) & (centres >= 0)
 
-    return _windows(table, stretches, keep)
+    found = tabulate(
+        stretches.recordings, stretches.segments, recipe, table.labels, label, keep=keep
+    )
+    return _with_columns_of(table, found)

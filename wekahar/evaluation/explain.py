@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekahar.evaluation.plan import Fold
+from wekahar.evaluation.fold import Fold
 from wekahar.features.measures import Measure, columns, measured
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekahar.errors import DataError, OptionError
-from wekahar.evaluation.plan import Fold
+from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.training import model_of
 from wekahar.evaluation.tuning import score
 from wekahar.features.table import FeatureTable

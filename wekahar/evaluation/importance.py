@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.material import Steps
-from wekahar.evaluation.plan import Fold, Plan
+from wekahar.evaluation.plan import Plan
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import Split, split
 from wekahar.features.table import FeatureTable

@@ -1,7 +1,7 @@
 """Folds to tasks. Equal tasks are made once, so classifiers share a fold's selection."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -12,16 +12,18 @@ from wekahar.bridge import addons
 from wekahar.errors import OptionError, listing, notice
 from wekahar.evaluation import schedule, tuning
 from wekahar.evaluation.cache import EXTRAS, key, versions
-from wekahar.evaluation.continuous import wanted, with_every_activity
+from wekahar.evaluation.continuous import notice_brief, wanted, with_every_activity
+from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.material import Material, Steps
 from wekahar.evaluation.schedule import Resources, Task
 from wekahar.features.table import FeatureTable, describe_rows
-from wekahar.header import Floats, Header, Ints
+from wekahar.header import Ints
 from wekahar.learning import steps as fitting
 from wekahar.learning.learners import Learner, Unavailable
 from wekahar.learning.presets import Preset
-from wekahar.learning.regression import Rows
 from wekahar.options import Preparing, settled
+
+__all__ = ["Fold", "Plan", "arranged", "steps_for"]
 
 
 def steps_for(table: FeatureTable, preset: Preset, options: Mapping[str, Any]) -> Steps:
@@ -51,89 +53,11 @@ def arranged(
 ) -> tuple[FeatureTable, Steps]:
     """The steps, and the table with a class for every activity that they train on."""
     steps = steps_for(table, preset, options)
-    return with_every_activity(table) if steps.borders else table, steps
-
-
-@dataclass(eq=False)
-class Fold:
-    """A planned fold. It has its results once the plan has run.
-
-    `streamed` are the test subjects' rows of `material.stream`, which it labels after `test`.
-    """
-
-    material: Material
-    train: Ints
-    test: Ints
-    learner: Learner
-    steps: Steps
-    prepared: Task | None
-    keep_model: bool
-    streamed: Ints
-    fitted: Task = field(init=False)
-    tuned: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def table(self) -> FeatureTable:
-        return self.material.table
-
-    @property
-    def columns(self) -> Ints:
-        if self.prepared is None:
-            return np.arange(self.table.X.shape[1])
-        return self.prepared.result["columns"]
-
-    @property
-    def predicted(self) -> Ints:
-        return self.fitted.result["predicted"][: len(self.test)]
-
-    @property
-    def shares(self) -> Floats:
-        """Each test row's probabilities, or NaN from a learner that has none."""
-        return self.fitted.result["shares"][: len(self.test)]
-
-    @property
-    def streamed_shares(self) -> Floats:
-        """A learner with no probabilities is taken to be sure of its labels."""
-        result, rows = self.fitted.result, slice(len(self.test), None)
-        sure = np.eye(len(self.table.labels))[result["predicted"][rows]]
-        return np.where(np.isnan(result["shares"][rows]), sure, result["shares"][rows])
-
-    def training(self, dtype: Any = float) -> tuple[Header, Rows]:
-        """What the classifier is given."""
-        rows = self.material.rows(self.train, self.steps, dtype)
-        if self.prepared is None:
-            return self.table.header, rows
-        columns, made_up = self.columns, self.prepared.result
-        count = len(made_up["y"])
-        return self.table.header.select(columns), Rows(
-            np.concatenate([rows.X[:, columns], made_up["X"][:, columns]], dtype=dtype),
-            np.append(rows.y, made_up["y"]),
-            np.append(rows.people, np.full(count, -1)),
-            np.append(rows.sources, len(rows.y) + np.arange(count)),
-        )
-
-    def arguments(self) -> tuple[Any, ...]:
-        table, can = self.table, self.learner.can
-        header, rows = self.training(table.X.dtype if can.people else float)
-        tested = [table.X[self.test]]
-        if len(self.streamed):
-            tested.append(self.material.stream.table.X[self.streamed])
-        unseen = np.concatenate(tested, dtype=float)[:, self.columns]
-        if can.raw_windows:
-            rows = replace(rows, X=self.material.windows[self.train])
-            tested = [self.material.windows[self.test]]
-            if len(self.streamed):
-                tested.append(self.material.stream.windows[self.streamed])
-            unseen = np.concatenate(tested)
-        settings = self.steps.standardise, self.steps.seed, self.keep_model
-        return self.learner, header, rows, unseen, *settings
-
-    def seconds(self) -> float:
-        width = self.table.X.shape[1] // (1 if self.steps.selector == "none" else 2)
-        if self.prepared and isinstance(self.prepared.outcome, dict):
-            width = len(self.columns)
-        rows = len(self.train) * (3 if self.steps.augment else 1)
-        return self.learner.seconds(rows, width, len(self.table.labels))
+    if steps.continuous:
+        notice_brief(table)
+    if steps.borders:
+        table = with_every_activity(table)
+    return table, steps
 
 
 class Plan:
@@ -192,7 +116,9 @@ class Plan:
 
         count, width = len(train), table.X.shape[1]
         per_value = {"none": 0, "spread": 0, "consistency": width * 5e-7}
-        cost = per_value.get(steps.selector, max(1e-6, width * 3e-8)) + steps.smote * count * 1e-9
+        cost = per_value.get(steps.selector, max(1e-6, width * 3e-8))
+        if steps.smote:
+            cost += count * 1e-9
         name = key(self._versions, material.key(train, steps), "prepare", settings)
         kind = f"select {steps.selector}, smote {steps.smote}"
         task = Task(name, fitting.prepare, arguments, lambda: count * width * cost, kind=kind)
@@ -248,10 +174,10 @@ class Plan:
             self._versions,
             material.key(fold.train, steps),
             fold.test,
-            len(fold.streamed) and key(material.stream.digest, fold.streamed),
+            key(material.stream.digest, fold.streamed) if len(fold.streamed) else None,
             learner.identity(steps.seed),
-            learner.can.raw_windows and material.windows_digest,
-            fold.prepared and fold.prepared.key,
+            material.windows_digest if learner.can.raw_windows else None,
+            fold.prepared.key if fold.prepared else None,
             (steps.standardise, fold.keep_model),
         )
         task = Task(

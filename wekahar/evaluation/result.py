@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekahar.errors import DataError
+from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.gain import Gain
-from wekahar.evaluation.plan import Fold
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.seconds import Seconds
 from wekahar.features.table import ABOUT, FeatureTable
@@ -63,6 +64,8 @@ class Evaluation:
     @property
     def table(self) -> FeatureTable:
         """The tested windows, row for row as in `predictions`."""
+        if not self.folds:
+            raise DataError("a pickled result holds its scores, and no table. Evaluate again.")
         return self.folds[0].table.take(np.sort(np.concatenate([f.test for f in self.folds])))
 
     @cached_property
@@ -124,8 +127,8 @@ class Evaluation:
             "selected": self.selected,
             "selected_by_fold": self.selected_by_fold,
             "tuned": self.tuned,
-            "continuous": self.continuous and self.continuous.to_dict(),
-            "adapted": self.adapted and self.adapted.to_dict(),
+            "continuous": self.continuous.to_dict() if self.continuous else None,
+            "adapted": self.adapted.to_dict() if self.adapted else None,
         }
 
     def _opening(self) -> list[str]:

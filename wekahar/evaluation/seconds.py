@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekahar.evaluation import continuous
-from wekahar.evaluation.plan import Fold
+from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.training import model_of
 from wekahar.learning.confusion import Confusion
 from wekahar.models.decoder import UNKNOWN

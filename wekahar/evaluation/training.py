@@ -8,7 +8,8 @@ import numpy as np
 from wekahar.bridge.trust import Untrusted
 from wekahar.errors import DataError, OptionError, notice
 from wekahar.evaluation.cache import versions
-from wekahar.evaluation.plan import Fold, Plan, arranged
+from wekahar.evaluation.fold import Fold
+from wekahar.evaluation.plan import Plan, arranged
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import check_classes
 from wekahar.learning.presets import preset

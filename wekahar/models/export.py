@@ -49,7 +49,13 @@ def export_model(
 def _weka(model: Model) -> bytes:
     if model.linear is None:
         return model.arrays["weka"].tobytes()
-    return to_weka(model.header, *model.linear.raw_coefficients(), model.linear.centre)
+    weights, bias = model.linear.raw_coefficients()
+    terms = np.vstack([bias, weights])
+    # A class that no window trained on lies far below the others' mean, and so never wins.
+    every = np.repeat(terms.mean(axis=1, keepdims=True), len(model.card.labels), axis=1)
+    every[0] -= 100
+    every[:, model.linear.classes] = terms
+    return to_weka(model.header, every[1:], every[0], model.linear.centre)
 
 
 def _table(model: Model, data: Any, options: Exporting) -> FeatureTable:
