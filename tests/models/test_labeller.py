@@ -1,6 +1,8 @@
 """Labelling a day: smoothing, non-wear, unknown, turning, adapting and summaries."""
 
 import itertools
+import json
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from support import study_frame
 import wekahar
 from wekahar.errors import WekaharError
 from wekahar.models import smoothing, turning
+from wekahar.report.drawing import COLOURS
 
 RATE, XYZ = 25, ["x", "y", "z"]
 NEW = study_frame(subjects=1, seconds=80, seed=5)
@@ -225,3 +228,48 @@ def test_autumn_s_repeated_hour_is_two_rows(model):
     hours = wekahar.predict(model, day, timezone="Europe/Oslo").summary("hour")
     assert list(hours["hour"]) == ["2026-10-25T02:00+0200", "2026-10-25T02:00+0100"]
     assert list(hours["wear"]) == [120, 120]
+
+
+def test_the_timeline_follows_the_clock_when_it_is_put_back(model, tmp_path):
+    day = recording(NEW[XYZ].to_numpy(), start="2026-10-25 11:58Z")
+    wekahar.draw_timeline(wekahar.predict(model, day, timezone="Europe/Oslo"), tmp_path / "t.svg")
+    assert "13:00" in (tmp_path / "t.svg").read_text()
+
+
+def test_an_activity_has_one_colour_in_all_of_a_model_s_timelines(model, tmp_path):
+    labels = wekahar.predict(model, NEW, only_activities="walk", unknown=0)
+    wekahar.draw_timeline(labels, tmp_path / "t.svg")
+    assert COLOURS[2].lower() in (tmp_path / "t.svg").read_text()
+
+
+def test_a_recording_that_never_varies_is_not_worn(model, caplog):
+    assert wekahar.predict(model, recording(still(2, noise=0))).totals.to_dict() == {
+        "non-wear": 120
+    }
+    assert "worn elsewhere" not in caplog.text
+
+
+def test_adapting_again_says_what_it_builds_on(model, caplog):
+    wekahar.adapt(wekahar.adapt(model, NEW), NEW)
+    assert caplog.text.count("already adapted to p1") == 1
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"window": 50},
+        {"rate": 30},
+        {"gravity": False},
+        {"features": ""},
+        {"training": {"adapted_to": 3}},
+        {"fingerprints": {"p1": [10**30]}},
+    ],
+)
+def test_a_card_that_was_changed_is_refused(model, tmp_path, change):
+    model.save(tmp_path / "sound")
+    with ZipFile(tmp_path / "sound") as sound, ZipFile(tmp_path / "changed", "w") as changed:
+        changed.writestr("recipe.json", json.dumps(json.loads(sound.read("recipe.json")) | change))
+        for name in set(sound.namelist()) - {"recipe.json"}:
+            changed.writestr(name, sound.read(name))
+    with pytest.raises(WekaharError, match="damaged"):
+        wekahar.load_model(tmp_path / "changed")

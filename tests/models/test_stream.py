@@ -1,3 +1,4 @@
+import io
 import subprocess
 import tracemalloc
 
@@ -76,3 +77,47 @@ def test_standard_input_is_labelled_before_it_ends(model, tmp_path):
         first = live.stdout.readline() + live.stdout.readline()
         rest = live.communicate("".join(lines[101:]))[0]
     assert first + rest == expected.replace('"a.csv"', '"standard input"')
+
+
+def test_dates_serve_as_times_and_an_empty_push_gives_no_rows(model):
+    dates = pd.Timestamp("2026-03-14 09:00Z") + pd.to_timedelta(NEW["time"], "s")
+    stream = wekahar.Stream(model)
+    assert stream.push([], []).empty
+    pd.testing.assert_frame_equal(
+        stream.push(dates, NEW[XYZ]), wekahar.Stream(model).push(NEW["time"], NEW[XYZ]), atol=2e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("times", "samples", "cause"),
+    [
+        (NEW["time"], NEW[XYZ] / G, "multiply by 9.81"),
+        (NEW["time"], NEW[XYZ] / G * 1000, "m/s²"),
+        ([0, 1], np.ones((3, 2)), r"shape \(3, 2\).*must be \(2, 3\)"),
+        (["noon"], [[0, 0, G]], "numbers"),
+    ],
+)
+def test_samples_that_cannot_be_right_are_refused(model, times, samples, cause):
+    with pytest.raises(WekaharError, match=cause):
+        wekahar.Stream(model).push(times, samples)
+
+
+@pytest.mark.parametrize(("step", "off"), [(0.001, 5), (0.08, 0)])
+def test_a_fine_sensor_that_sticks_is_non_wear_but_a_coarse_one_may_rest(model, step, off):
+    values = (NEW[XYZ].to_numpy() / step).round() * step
+    values[400:1000] = values[400]
+    rows = wekahar.Stream(model).push(NEW["time"], values)
+    assert np.count_nonzero(rows["activity"] == "non-wear") == off
+
+
+def test_a_pipe_takes_a_position_as_a_file_does_and_ignores_no_option(model):
+    other = NEW.assign(**{f"leg_acc_{axis}": NEW[axis] for axis in XYZ})
+    text = other.rename(columns={axis: f"arm_acc_{axis}" for axis in XYZ}).assign(arm_acc_x=9)
+
+    def read(**options):
+        lines = io.BytesIO(text.to_csv(index=False).encode())
+        return pd.concat(wekahar.Stream(model).read(lines, options))
+
+    assert list(read(sensors="leg")["activity"].unique()) == ["run", "sit", "walk"]
+    with pytest.raises(WekaharError, match="--only-activities"):
+        read(only_activities="run")

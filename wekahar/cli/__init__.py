@@ -28,9 +28,9 @@ def main() -> NoReturn:
 
         app(prog_name="wekahar")
     except Stopped as stop:
-        print(
-            "\nStopped. Any finished folds are kept for the next run.", file=sys.stderr, flush=True
-        )
+        kept = " Any finished folds are kept for the next run."
+        has_folds = sys.argv[1:2] in (["evaluate"], ["train"], ["run"])
+        print("\nStopped." + (kept if has_folds else ""), file=sys.stderr, flush=True)
         os._exit(128 + stop.args[0])  # Without waiting for threads that are deep in a file.
     except BrokenPipeError:  # The reader has had enough, as head does.
         os._exit(0)

@@ -112,6 +112,8 @@ def _show(labels: "Labels") -> None:
                 f"not know: {names}. If one is the model's under another name, pass --rename."
             )
         )
+    if not labels.scored and labels.windows["truth"].isin(labels.activities).any():
+        print("\nNot scored: these separate bouts would flatter --smooth. Drop it for a score.")
     if scores:
         print(
             "\nAgainst the data's own labels, on {windows:,} of {labelled_windows:,} labelled "

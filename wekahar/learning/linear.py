@@ -93,7 +93,7 @@ class Linear:
             if count := np.count_nonzero(y == code):
                 share = PERSON_SHARE * count / (count + 0.25)
                 moves[index] = share * (scores[y == code].mean(axis=0) - self.means[index])
-        # Each logit is blended with how near a window lies to its class's mean, which is linear too.
+        # Each logit is blended with a window's nearness to its class's mean, which is linear too.
         places = (self.means + moves) @ self.whitening
         return replace(
             self,

@@ -38,6 +38,11 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     card = loaded.card
     if loaded.linear is None:
         raise needs_default("adapt", card.classifier)
+    if earlier := card.training.get("adapted_to", []):
+        notice(
+            f"this model is already adapted to {listing(earlier)}, and this builds on that. "
+            "For another person, start from the model as it was trained."
+        )
     recordings = suiting.suitable(card, data, options)
     name, codes = recordings.origin.name, {match_key(a): n for n, a in enumerate(card.labels)}
     if len(recordings.subjects) > 1:
@@ -64,7 +69,7 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     if unseen := [label for code, label in enumerate(card.labels) if code not in y]:
         notice(f"{name} does not show {listing(unseen, 5)}, which stay as trained.")
 
-    whom = [*card.training.get("adapted_to", []), (recordings.subjects or [name])[0]]
+    whom = [*earlier, (recordings.subjects or [name])[0]]
     prints = {f"adapted {len(whom)}": each for each in copies.fingerprints(recordings).values()}
     changes = {
         "training": card.training | {"adapted_to": whom},

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field, model_validator
 
 FORMAT = 2
 Positive = Annotated[float, Field(gt=0, lt=1e9)]
+Hash = Annotated[int, Field(ge=-(2**63), lt=2**63)]
 SensorName = Annotated[str, Field(pattern=r"^(.+\.)?(acc|gyro|mag)$")]
 
 
@@ -22,7 +23,7 @@ class Card(BaseModel):
     gravity: bool
     window: Annotated[int, Field(ge=2, le=10**8)]  # samples
     step: Annotated[int, Field(ge=1, le=10**8)]
-    features: str
+    features: Annotated[str, Field(min_length=1)]
     axes: Annotated[str, Field(pattern="^(x?y?z|x?y|x)$")]
     selected: list[str]
     labels: Annotated[list[str], Field(min_length=2)]
@@ -34,8 +35,8 @@ class Card(BaseModel):
     sensors: Annotated[list[SensorName], Field(min_length=1)] = ["acc"]
     own_values: list[float | None] = []  # what the user's feature functions gave on trial windows
     bout_seconds: list[Positive] | None = None  # of each label, for smoothing
-    fingerprints: dict[str, list[int]] = {}  # of each subject's recordings
-    seal: str = ""  # ties the labels and features to the arrays
+    fingerprints: dict[str, list[Hash]] = {}  # of each subject's recordings
+    seal: str = ""  # ties the labels, features and window to the arrays
 
     @model_validator(mode="after")
     def _consistent(self) -> "Card":
@@ -44,4 +45,6 @@ class Card(BaseModel):
                 raise ValueError("a name is repeated")
         if self.bout_seconds is not None and len(self.bout_seconds) != len(self.labels):
             raise ValueError("bout_seconds needs a value for each label")
+        if not isinstance(self.training.get("adapted_to", []), list):
+            raise ValueError("adapted_to is a list of subjects")
         return self

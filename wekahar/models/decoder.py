@@ -53,7 +53,7 @@ class Decoder:
         odd = unfamiliarity > self.threshold
         if self.smooths:
             shares, reach = shares.copy(), 2 * round(ODD_SECONDS / self.step / 2 - 0.5) + 1
-            for run in smoothing.runs(2 * stretches + off):
+            for run in smoothing.runs(stretches, off):
                 if not off[run.start]:
                     shares[run] = self._smoothed(shares[run])
                     odd[run] = ndimage.median_filter(odd[run].view(np.uint8), max(reach, 1))

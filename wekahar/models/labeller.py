@@ -1,5 +1,6 @@
 """The one way from samples to labels: for `predict`, for a live stream, and for `evaluate`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -59,8 +60,8 @@ class Seen:
 
     def worn_spells(self) -> list[slice]:
         """Between two of these, the device may have been put on anew."""
-        spells = 2 * wear.spells(*self._times, wear.LEAST_SECONDS) + self.off
-        return [run for run in smoothing.runs(spells) if not self.off[run.start]]
+        spells = wear.spells(*self._times, wear.LEAST_SECONDS)
+        return [run for run in smoothing.runs(spells, self.off) if not self.off[run.start]]
 
 
 class Labeller:
@@ -87,11 +88,6 @@ class Labeller:
         card, reading = self.model.card, reading or {}
         stretches = Stretches(suiting.suitable(card, data, reading))
         seen = self.observe(stretches)
-        if not len(seen.starts):
-            raise DataError(
-                f"{stretches.recordings.origin.name} has no unbroken stretch as long as the "
-                f"model's window of {self.cut.length / self.cut.rate:.3g} s."
-            )
         notice_unused(stretches.segments, set(seen.rows["recording"]))
         labels = replace(self.decode(seen), timezone=reading.get("timezone"))
         for remark in labels.remarks():
@@ -124,22 +120,28 @@ class Labeller:
         model, classify = self.model, None
 
         def work(job: tuple[Any, Windows]) -> tuple[Any, Any]:
-            if not len(next(iter(job[1].values()))):
-                return job[0], (np.empty((0, len(model.card.labels))), np.empty(0))
-            X = model.inputs(job[1])
-            return job[0], model.probabilities(X) if model.linear else X
+            item, windows = job
+            if not len(next(iter(windows.values()))):
+                return item, None
+            X = model.inputs(windows)
+            return item, model.probabilities(X) if model.linear else X
 
         for item, found in in_order(work, jobs):
-            if not isinstance(found, tuple):  # One of Weka's models, which suits no threads.
+            if found is None:
+                yield item, np.empty((0, len(model.card.labels))), np.empty(0)
+            elif model.linear:
+                yield item, *found
+            else:  # One of Weka's models, which suits no threads.
                 classify = classify or model.classifier()
-                found = classify(found)
-            yield item, *found
+                yield item, *classify(found)
 
     def observe(self, stretches: Stretches, wanted: Wanted | None = None) -> Seen:
         """Cut every window, and give the model those that are wanted."""
         card = self.model.card
         values = self._count(stretches) * card.window * 3 * len(card.sensors)
         stride = values // KEPT_VALUES + 1
+        columns: dict[str, list[Any]] = defaultdict(list)
+        samples: dict[str, list[Any]] = defaultdict(list)
 
         def jobs() -> Iterator[tuple[Any, Windows]]:
             done = 0
@@ -147,23 +149,30 @@ class Labeller:
                 count, windows = len(block.starts), block.windows
                 judged = wanted(block.segments, block.starts) if wanted else np.ones(count, bool)
                 kept = np.arange(-done % stride, count, stride)
-                sample = [windows[name][kept].astype(np.float32) for name in card.sensors]
-                about = block.segments, block.starts, wear.sizes(windows), judged, done + kept
-                yield (*about, *sample), windows if judged.all() else _some(windows, judged)
+                for name in card.sensors:
+                    samples[name].append(windows[name][kept].astype(np.float32))
+                columns["owners"].append(block.segments)
+                columns["starts"].append(block.starts)
+                columns["size"].append(wear.sizes(windows))
+                columns["judged"].append(judged)
+                columns["kept"].append(done + kept)
+                yield judged, windows if judged.all() else _some(windows, judged)
                 done += count
 
-        parts = [(shares, odd, *about) for about, shares, odd in self._judge(jobs())]
-        columns = [np.concatenate(each) for each in zip(*parts, strict=True)]
-        columns = columns or [np.empty(0, int)] * 7
-        some_shares, odd, owners, starts, size, judged, kept, *sample = columns
-        shares = np.full((len(starts), len(card.labels)), 1 / len(card.labels))
-        unfamiliarity = np.full(len(starts), np.nan)
-        if judged.any():
+        for judged, some_shares, odd in self._judge(jobs()):
+            shares = np.full((len(judged), len(card.labels)), 1 / len(card.labels))
+            unfamiliarity = np.full(len(judged), np.nan)
             shares[judged], unfamiliarity[judged] = some_shares, odd
-        named = dict(zip(card.sensors, sample, strict=False))
-        return Seen(
-            stretches, self.cut, owners, starts, size, judged, shares, unfamiliarity, kept, named
-        )
+            columns["shares"].append(shares)
+            columns["unfamiliarity"].append(unfamiliarity)
+        if not columns:
+            raise DataError(
+                f"{stretches.recordings.origin.name} has no unbroken stretch as long as the "
+                f"model's window of {self.cut.length / self.cut.rate:.3g} s."
+            )
+        sample = {name: np.concatenate(parts) for name, parts in samples.items()}
+        joined = {name: np.concatenate(parts) for name, parts in columns.items()}
+        return Seen(stretches, self.cut, sample=sample, **joined)
 
     def _turn_back(self, seen: Seen) -> list[tuple[slice, turning.Turn]]:
         """Judge anew each spell in which a device was worn the other way round."""
@@ -172,7 +181,8 @@ class Labeller:
             own = (seen.kept >= spell.start) & (seen.kept < spell.stop)
             if seen.judged[spell].any():
                 turn = turning.find(self.model, _some(seen.sample, own), seen.size[seen.kept[own]])
-                turns += [(spell, turn)] if turn else []
+                if turn:
+                    turns.append((spell, turn))
 
         def jobs() -> Iterator[tuple[Any, Windows]]:
             done = 0

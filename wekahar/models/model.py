@@ -134,7 +134,9 @@ class Model:
     def _seal(self) -> str:
         """Weka's own file names its labels and features. Plain arrays do not, so this ties them."""
         card = self.card
-        total = hashlib.sha256(json.dumps([card.labels, card.selected, card.classifier]).encode())
+        signal = [card.rate, card.window, card.gravity]
+        tied = [card.labels, card.selected, card.classifier, *signal]
+        total = hashlib.sha256(json.dumps(tied).encode())
         for name in sorted(self.arrays.keys() - {"weka"}):
             total.update(self.arrays[name].tobytes())
         return total.hexdigest()

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from wekahar.header import Floats, Ints
+from wekahar.header import Floats
 
 SHORTEST, LONGEST = 1.0, 60.0  # seconds that a bout counts as: a laboratory's run to minutes
 FLOOR = 1e-4  # No window rules an activity out, though a tree may give it 0.
@@ -20,9 +22,10 @@ def learn(durations: Mapping[str, Sequence[float]], labels: Sequence[str]) -> li
     return [round(float(1 / np.mean(1 / seconds)), 3) for seconds in lengths]
 
 
-def runs(values: Ints) -> Iterator[slice]:
-    """The places of each run of equal values."""
-    edges = [0, *(np.flatnonzero(values[1:] != values[:-1]) + 1), len(values)]
+def runs(*columns: NDArray[Any]) -> Iterator[slice]:
+    """The places of each run of rows in which no column changes."""
+    changes = np.any([values[1:] != values[:-1] for values in columns], axis=0)
+    edges = [0, *(np.flatnonzero(changes) + 1), len(columns[0])]
     return (slice(start, end) for start, end in pairwise(edges) if end > start)
 
 

@@ -8,7 +8,7 @@ from wekahar.data import load
 from wekahar.errors import DataError, listing, notice
 from wekahar.models.card import Card
 from wekahar.signals.recordings import Recordings, median_rate
-from wekahar.signals.sensors import Sensor
+from wekahar.signals.sensors import UNITS, Sensor
 
 
 def matched(card: Card, offered: Sequence[str], name: str, chosen: bool) -> list[str]:
@@ -29,6 +29,21 @@ def matched(card: Card, offered: Sequence[str], name: str, chosen: bool) -> list
         )
     if len({each.position for each in sensors}) > 1:
         notice(f"gave the model {listing(found)}, of {listing(offered)}. --sensors chooses others.")
+    return found
+
+
+def meant(card: Card, chosen: str) -> list[str]:
+    """The sensors that --sensors stands for in a stream, whose own are not known yet."""
+    kinds, found = dict.fromkeys(Sensor.named(name).kind for name in card.sensors), []
+    for word in map(str.strip, chosen.casefold().split(",")):
+        if word == "all":
+            found += card.sensors
+        elif word in kinds:
+            found += [name for name in card.sensors if Sensor.named(name).kind == word]
+        elif Sensor.named(word).kind in UNITS:
+            found.append(word)
+        else:
+            found += [Sensor(kind, word).name for kind in kinds]
     return found
 
 

@@ -1,5 +1,6 @@
 """A picture of labelled recordings on the clock: one row for each day."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,12 @@ import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.colors import to_rgb
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from wekahar.errors import OptionError, notice
 from wekahar.files import staged_file
 from wekahar.header import Floats
+from wekahar.io import zones
 from wekahar.models import summary
 from wekahar.models.decoder import NON_WEAR, UNKNOWN
 from wekahar.models.labels import Labels
@@ -28,6 +29,10 @@ PIXELS = 1400  # across a row
 SIZES = (0.01, 30)  # m/s², at the foot and the top of a row's trace
 WHOLE_DAYS = 6 * 3600  # A longer recording is drawn from midnight to midnight.
 _OURS = {UNKNOWN: "#222222", NON_WEAR: "#d9d9d9"}
+_SCALES = (
+    "Confidence runs from 0 to 1. Movement is the signal's standard deviation, from "
+    f"{SIZES[0]} to {SIZES[1]} m/s² on a log scale. White is time with no data."
+)
 _TICKS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800)
 
 
@@ -41,6 +46,19 @@ class Row:
     midnight: float  # on the same time, or 0 with no clock
     bouts: pd.DataFrame
     windows: pd.DataFrame
+    timezone: str | None
+
+    def clock(self, seconds: int, exact: bool) -> str:
+        """What the clock says this long after midnight. It may have been put back or on."""
+        epoch, zone = self.bouts[["epoch", "zone"]].iloc[0]
+        if self.timezone and zone == "Z":
+            stamps = pd.to_datetime(
+                epoch + self.midnight + np.array([1, seconds]), unit="s", utc=True
+            )
+            then, now = stamps.tz_convert(zones.named(self.timezone))
+            seconds += int((now.utcoffset() - then.utcoffset()).total_seconds())
+        minutes = f"{seconds // 3600}:{seconds // 60 % 60:02}"
+        return f"{minutes}:{seconds % 60:02}" if exact or np.isnan(epoch) else minutes
 
 
 def picture_kind(path: PathLike) -> str:
@@ -59,9 +77,13 @@ def _rows(labels: Labels) -> Iterator[Row]:
             if last - first < WHOLE_DAYS:
                 start, end = max(start, first), min(end, last)
             own = bouts[(bouts["end"] > start) & (bouts["start"] < end)]
-            title = f"{recording}: {day}" if dated else f"{recording}: {day}, since its start"
+            title = f"{recording}: {day}"
+            if not dated:
+                title = f"{title if len(days) > 1 else recording}, by time since its start"
             if len(own):
-                yield Row(title, start, end, midnight, own, windows.get_group(recording))
+                yield Row(
+                    title, start, end, midnight, own, windows.get_group(recording), labels.timezone
+                )
 
 
 def _colours(names: list[str]) -> dict[str, Any]:
@@ -98,17 +120,14 @@ def _draw(panel: Any, row: Row, colours: dict[str, Any]) -> None:
     paints = np.array([(1, 1, 1), *map(to_rgb, colours.values())])
     band = paints[np.argmax([np.full(PIXELS, 1e-9), *seconds], axis=0)]
     panel.imshow(band[None], extent=(*span, 2.1, 4), aspect="auto", interpolation="none")
-    panel.plot(times, 1.05 + 0.95 * _by_pixel(row, edges, "confidence"), color="black", lw=0.5)
+    panel.plot(times, 1.05 + 0.8 * _by_pixel(row, edges, "confidence"), color="black", lw=0.5)
     sizes = np.log(np.clip(_by_pixel(row, edges, "size"), *SIZES) / SIZES[0])
     panel.fill_between(times, sizes / np.log(SIZES[1] / SIZES[0]), color=GREY, lw=0)
     panel.axhline(1.05, color="#e4e4e4", lw=0.5)
     step = next((each for each in _TICKS if np.ptp(span) <= 9 * each), _TICKS[-1])
-    ticks = np.arange(-(-span[0] // step), span[1] // step + 1).astype(int) * step
-    names = [
-        f"{t // 3600}:{t // 60 % 60:02}" + (f":{t % 60:02}" if step < 60 else "") for t in ticks
-    ]
-    panel.set_xticks(ticks, names)
-    panel.set_yticks([0.5, 1.5, 3], ["size", "confidence", "activity"], size=7)
+    ticks = np.arange(math.ceil(span[0] / step), span[1] // step + 1).astype(int) * step
+    panel.set_xticks(ticks, [row.clock(tick, exact=step < 60) for tick in ticks])
+    panel.set_yticks([0.5, 1.5, 3], ["movement", "confidence", "activity"], size=7)
     panel.tick_params(axis="y", length=0)
     panel.set(xlim=span, ylim=(0, 4))
     panel.set_title(wrapped(row.title, 110), loc="left")
@@ -121,15 +140,15 @@ def draw_timeline(labels: Labels, path: PathLike) -> None:
     if left_out:
         notice(f"the timeline has room for {MOST_ROWS} of {len(rows)} recordings and days.")
     rows, found = rows[:MOST_ROWS], set(labels.bouts["activity"])
-    colours = _colours([n for n in labels.bouts["activity"].cat.categories if n in found])
-    keys: list[Any] = [Patch(color=each, label=wrapped(n, 24)) for n, each in colours.items()]
-    keys.append(Line2D([], [], color="black", lw=0.8, label="confidence, 0 to 1"))
-    keys.append(Patch(color=GREY, label="size, 0.01 to 30 m/s² (log)"))
+    every = _colours(list(labels.bouts["activity"].cat.categories))  # The same in each picture.
+    colours = {name: colour for name, colour in every.items() if name in found}
+    keys: list[Any] = [Patch(color=each, label=wrapped(n, 20)) for n, each in colours.items()]
     with drawing.style(), staged_file(path, labels.paths) as scratch:
-        figure = canvas(10, 1.25 * len(rows) + 0.2 * -(-len(keys) // 5) + 0.3)
+        figure = canvas(10, 1.25 * len(rows) + 0.2 * math.ceil(len(keys) / 5) + 0.5)
         for panel, row in zip(figure.subplots(len(rows), squeeze=False)[:, 0], rows, strict=True):
             _draw(panel, row, colours)
         figure.legend(handles=keys, loc="outside upper center", ncols=5, title=left_out)
+        figure.axes[-1].set_xlabel(_SCALES, size=7)
         if labels.simulated:
             drawing.mark_simulated(figure)
         scratch.write_bytes(Picture("timeline", "", figure).render(kind))
