@@ -22,12 +22,13 @@ from wekahar.text import guard, unguard
 
 _DATA = (
     *(".csv", ".tsv", ".txt", ".dat", ".tab", ".log", ".json", ".parquet", ".xls", ".xlsx", ".ods"),
-    *(".cwa", ".bin", ".gt3x", ".zip", ".gz", ".tgz", ".toml", ".py"),
+    *(".cwa", ".bin", ".gt3x", ".zip", ".gz", ".tgz", ".arff", ".toml", ".py"),
 )
-# Labels, a summary, an ARFF file's subjects, a model, Weka's model, a page.
+_MODEL = re.compile(rb"PK.{28}recipe\.json", re.DOTALL)
+# Labels, a summary, an ARFF file's subjects, Weka's model, a page.
 _OPENINGS = re.compile(
     rb'"recording","(start","end","activity","confidence"|subject","(hour|day)","wear")'
-    rb'|"subject","recording","start"|PK.{28}recipe\.json|\xac\xed|<!doctype html>.*\.wekahar',
+    rb'|"subject","recording","start"|\xac\xed|<!doctype html>.*\.wekahar',
     re.DOTALL,
 )
 
@@ -57,6 +58,8 @@ def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
     """Refuse a file name that is taken by an input or a folder."""
     target = Path(path)
     check_folder(target.parent)
+    if str(target) == "-":
+        raise OptionError("only predict's -o can be -, which prints. Give a file name.")
     if target.is_dir():
         raise OptionError(f"{target} is a folder. Give a file name for the output.")
     if target.exists() and not target.is_file():
@@ -65,10 +68,13 @@ def check_output(path: PathLike, inputs: Iterable[Path] = ()) -> None:
         raise OptionError(f"{target} is an input of this command. Choose another output.")
 
 
-def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[object] = ()) -> None:
+def check_outputs(
+    outputs: Iterable[PathLike], inputs: Iterable[object] = (), *, model: bool = False
+) -> None:
     """Refuse, before any work, outputs that clash, or would replace data. Inputs may be anything.
 
     A file that wekahar did not write is data if it lies in an input folder, or is named as data is.
+    Only a `model` may replace a model.
     """
     names = [each for each in inputs if isinstance(each, str | os.PathLike) and os.fspath(each)]
     paths = [Path(each).expanduser().resolve() for each in names if os.path.exists(each)]
@@ -79,12 +85,22 @@ def check_outputs(outputs: Iterable[PathLike], inputs: Iterable[object] = ()) ->
             raise OptionError(f"{target} is named for two outputs. Give each its own file.")
         taken.add(place)
         data = place.suffix.lower() in _DATA or any(map(place.is_relative_to, paths))
-        if data and place.is_file() and not _is_ours(place):
+        if not place.is_file():
+            continue
+        if _is_model(place):
+            if not model:
+                raise OptionError(f"{target} holds a model. Choose another output.")
+        elif data and not _is_ours(place):
             raise in_the_way(target)
 
 
+def _is_model(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_MODEL.match(file.read(50)))
+
+
 def _is_ours(path: Path) -> bool:
-    """Whether a file is empty, or one of our outputs."""
+    """Whether a file is empty, or one of our other outputs."""
     with path.open("rb") as file:
         head = file.read(2000)
         file.seek(max(0, path.stat().st_size - 200_000))
@@ -140,10 +156,12 @@ def staged(folder: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
 
 @contextmanager
-def staged_file(path: PathLike, inputs: Iterable[Path] = ()) -> Iterator[Path]:
+def staged_file(
+    path: PathLike, inputs: Iterable[Path] = (), *, model: bool = False
+) -> Iterator[Path]:
     """Yield a scratch name for one output. Files written beside it move with it."""
     target, inputs = Path(path), tuple(inputs)
-    check_outputs([target], inputs)
+    check_outputs([target], inputs, model=model)
     with staged(target.parent, inputs) as stage:
         yield stage / target.name
 

@@ -273,3 +273,24 @@ def test_a_card_that_was_changed_is_refused(model, tmp_path, change):
             changed.writestr(name, sound.read(name))
     with pytest.raises(WekaharError, match="damaged"):
         wekahar.load_model(tmp_path / "changed")
+
+
+def test_an_activity_that_the_data_lacks_shows_no_score(model):
+    text = str(wekahar.predict(model, NEW, only_activities="run,walk").confusion)
+    assert "        ?       ?          ?        0  b = sit" in text
+
+
+def test_labels_never_replace_a_model_nor_an_export_a_user_s_arff(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels, table = wekahar.predict(model, NEW), wekahar.extract(wekahar.read(NEW))
+    for _ in range(2):
+        model.save("m.wekahar")
+        table.to_arff("ours.arff")
+    (tmp_path / "mine.arff").write_text("@relation mine\n")
+    for write, name, cause in (
+        (labels.to_csv, "m.wekahar", "holds a model"),
+        (table.to_arff, "mine.arff", "would be replaced"),
+        (model.save, "-", "file name"),
+    ):
+        with pytest.raises(WekaharError, match=cause):
+            write(name)

@@ -121,3 +121,12 @@ def test_a_pipe_takes_a_position_as_a_file_does_and_ignores_no_option(model):
     assert list(read(sensors="leg")["activity"].unique()) == ["run", "sit", "walk"]
     with pytest.raises(WekaharError, match="--only-activities"):
         read(only_activities="run")
+
+
+def test_one_sensor_on_a_pipe_never_stands_for_two_positions():
+    frame = study_frame(subjects=2)
+    both = frame.assign(**{f"back_acc_{axis}": frame[axis].to_numpy()[::-1] for axis in XYZ})
+    both = both.rename(columns={axis: f"thigh_acc_{axis}" for axis in XYZ})
+    stream = wekahar.Stream(wekahar.train(both, sensors="all", features="ulster27"))
+    with pytest.raises(WekaharError, match="no thigh.acc"):
+        list(stream.read(io.BytesIO(NEW.to_csv(index=False).encode()), {}))

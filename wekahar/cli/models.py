@@ -16,7 +16,7 @@ def train(
     """Train a model, and save it with its whole recipe."""
     from wekahar.files import check_outputs
 
-    check_outputs([output], [data, *options.values()])
+    check_outputs([output], [data, *options.values()], model=True)
     model = wekahar.train(data, classifier, **options)
     model.save(output)
     tell(f"Wrote {output}. {model.description}.", model.card.simulated)
@@ -27,7 +27,7 @@ def adapt(model: ModelFile, data: Data, *, output: Output, **options: Unpack[Ada
     """Fit the default model to one person, from a little of their labelled data."""
     from wekahar.files import check_outputs
 
-    check_outputs([output], [model, data, *options.values()])
+    check_outputs([output], [model, data, *options.values()], model=True)
     adapted = wekahar.adapt(model, data, **options)
     adapted.save(output)
     tell(f"Wrote {output}, for {adapted.card.training['adapted_to'][-1]}.", adapted.card.simulated)

@@ -23,8 +23,6 @@ from wekahar.learning.learners import Learner, Unavailable
 from wekahar.learning.presets import Preset
 from wekahar.options import Preparing, settled
 
-__all__ = ["Fold", "Plan", "arranged", "steps_for"]
-
 
 def steps_for(table: FeatureTable, preset: Preset, options: Mapping[str, Any]) -> Steps:
     """The steps that these options ask for, with the preset's where they do not say."""

@@ -68,7 +68,7 @@ class Seconds:
         ]
         scores = self.confusion.per_class["f1"]
         for label, (true, said, error) in self.totals.iterrows():
-            score = f"{scores[label]:.3f}" if label in scores else ""
+            score = f"{scores[label]:.3f}" if true else ""
             share = f"{error / true:+.1%}" if true else ""
             lines.append(f"{score:>9}{true:>10}{said:>11}{share:>9}  {printable(label)[:38]}")
         return "\n".join(lines)

@@ -131,8 +131,9 @@ class Pushes:
         """The stream's sensors whose sum is this one."""
         own, wanted = [Sensor.named(each) for each in self._conversions], Sensor.named(name)
         places = list(dict.fromkeys(sensor.position for sensor in own))
-        position = wanted.position if wanted.position in places or places[1:] else places[0]
-        if not wanted.position and position not in places:
+        position, needed = wanted.position, {Sensor.named(each).position for each in self._wanted}
+        # Where either side names no position, one can stand for the other.
+        if position not in places and (needed == {""} or (places == [""] and len(needed) == 1)):
             position = places[0]
         total, linear, pull = (Sensor(kind, position).name for kind in ("acc", "linear", "gravity"))
         ways = [[total], [linear, pull]] if self._gravity else [[linear], [total]]

@@ -78,9 +78,9 @@ class Confusion:
     def _details(self, letters: list[str]) -> list[str]:
         lines = [f"Precision  Recall  F-Measure  {self.unit.capitalize():>7}  Class"]
         for letter, row in zip(letters, self.per_class.itertuples(), strict=False):
-            start = (
-                f"{row.precision:9.3f}{row.recall:8.3f}{row.f1:11.3f}{row.windows:9}  {letter} = "
-            )
+            figures = (row.precision, row.recall, row.f1)
+            shown = [f"{each:.3f}" if row.windows else "?" for each in figures]
+            start = f"{shown[0]:>9}{shown[1]:>8}{shown[2]:>11}{row.windows:9}  {letter} = "
             name = printable(row.Index)
             lines += wrap(name, WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
         return lines

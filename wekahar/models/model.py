@@ -144,7 +144,7 @@ class Model:
     def save(self, path: PathLike) -> None:
         card = self.card.model_copy(update={"seal": self._seal()})
         with (
-            staged_file(path, self.paths) as scratch,
+            staged_file(path, self.paths, model=True) as scratch,
             zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
             archive.writestr("recipe.json", card.model_dump_json(indent=1))

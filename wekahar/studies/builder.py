@@ -9,8 +9,9 @@ import numpy as np
 from wekahar.data import Data
 from wekahar.errors import DataError, OptionError
 from wekahar.evaluation.evaluate import overlaps
+from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.material import Steps
-from wekahar.evaluation.plan import Fold, Plan, arranged
+from wekahar.evaluation.plan import Plan, arranged
 from wekahar.evaluation.splits import OneClass, Split, choose_test_subjects, split
 from wekahar.features import sets
 from wekahar.features.extract import WindowTooLong, extract
