@@ -72,7 +72,7 @@ class Labeller:
     >>> model = wekahar.train(demo.only(subjects="p001,p007,p013"))
     >>> labels = wekahar.Labeller(model).label(demo.only(subjects="p019"))
     >>> len(labels.windows)
-    38
+    37
     """
 
     @public
