@@ -24,7 +24,7 @@ def test_the_format_2_models_have_every_part_of_the_format():
         wekahar.load_model(STORED / f"model-2-{name}.wekahar") for name in ("default", "weka")
     )
     assert default.card.sensors == ["acc", "gyro"]
-    assert default.card.bout_seconds
+    assert default.card.bout_seconds and default.card.rarity
     assert len(default.linear.held_out)
     assert set(weka.arrays) == {"weka", "offsets", "divisors"}
 

@@ -42,7 +42,7 @@ def test_the_markov_model_sums_over_every_path(seed, count):
     shares, seconds = random.dirichlet(np.ones(3), count), random.uniform(1, 30, 3)
     stay, expected = np.exp(-2 / seconds), np.zeros((count, 3))
     for path in itertools.product(range(3), repeat=count):
-        weight = np.prod(shares[range(count), path] + smoothing.FLOOR)
+        weight = np.prod(shares[range(count), path])
         for a, b in itertools.pairwise(path):
             weight *= (a == b) * stay[a] + (1 - stay[a]) / 3
         expected[range(count), path] += weight
@@ -52,7 +52,17 @@ def test_the_markov_model_sums_over_every_path(seed, count):
 
 def test_a_long_stretch_of_contradictions_stays_finite():
     shares = np.eye(40)[np.arange(5000) % 40]
-    assert np.isfinite(smoothing.by_durations(shares, [60] * 40, 0.01)).all()
+    assert smoothing.as_learnt(shares, [60] * 40, None, 0.01).sum(axis=1) == pytest.approx(1)
+
+
+def test_smoothing_does_not_erase_a_rare_activity():
+    durations = {"walk": [20] * 200, "stairs": [8, 8]}
+    learnt = smoothing.learn(durations, list(durations))
+    factors = smoothing.rarity(durations, list(durations))
+    assert factors == pytest.approx([1, (0.05 * 4018 / 17) ** 0.6], abs=1e-3)
+    shares = np.array([[0.999, 0.001]] * 10 + [[0.45, 0.55]] * 8 + [[0.999, 0.001]] * 10)
+    assert smoothing.as_learnt(shares, learnt, None, 1).argmax(axis=1).sum() == 0
+    assert smoothing.as_learnt(shares, learnt, factors, 1).argmax(axis=1).sum() == 8
 
 
 def test_an_average_counts_a_neighbour_as_far_as_the_span_reaches():

@@ -27,12 +27,15 @@ _OF_THE_FOLD = ("predicted", "shares", "losses")
 
 def model_of(fold: Fold) -> Model:
     """The model that a finished fold trained. It has arrays only if the fold kept them."""
-    table, recipe, bout_seconds = fold.table, fold.table.recipe, None
+    table, recipe = fold.table, fold.table.recipe
+    bout_seconds = rarity = None
     assert recipe
     subjects = sorted(set(table.subjects[fold.train]) - {""}, key=natural)
     if fold.steps.continuous and table.recordings:
         trained = table.recordings.only(subjects=subjects or None)
-        bout_seconds = smoothing.learn(Stretches(trained).durations(), table.labels)
+        durations = Stretches(trained).durations()
+        bout_seconds = smoothing.learn(durations, table.labels)
+        rarity = smoothing.rarity(durations, table.labels)
     card = Card(
         rate=recipe.cut.rate,
         gravity=table.origin.gravity,
@@ -57,6 +60,7 @@ def model_of(fold: Fold) -> Model:
         sensors=list(recipe.sensors),
         own_values=recipe.fingerprint(),
         bout_seconds=bout_seconds,
+        rarity=rarity,
     )
     arrays = {k: v for k, v in fold.fitted.result.items() if k not in _OF_THE_FOLD}
     return Model(card, recipe, arrays, table.origin.paths, trusted=True)

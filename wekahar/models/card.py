@@ -35,6 +35,7 @@ class Card(BaseModel):
     sensors: Annotated[list[SensorName], Field(min_length=1)] = ["acc"]
     own_values: list[float | None] = []  # what the user's feature functions gave on trial windows
     bout_seconds: list[Positive] | None = None  # of each label, for smoothing
+    rarity: list[Positive] | None = None  # likewise
     fingerprints: dict[str, list[Hash]] = {}  # of each subject's recordings
     seal: str = ""  # ties the labels, features and window to the arrays
 
@@ -43,8 +44,9 @@ class Card(BaseModel):
         for names in (self.labels, self.selected, self.sensors):
             if len(set(names)) < len(names):
                 raise ValueError("a name is repeated")
-        if self.bout_seconds is not None and len(self.bout_seconds) != len(self.labels):
-            raise ValueError("bout_seconds needs a value for each label")
+        for values in (self.bout_seconds, self.rarity):
+            if values is not None and len(values) != len(self.labels):
+                raise ValueError("smoothing needs a value for each label")
         if not isinstance(self.training.get("adapted_to", []), list):
             raise ValueError("adapted_to is a list of subjects")
         return self

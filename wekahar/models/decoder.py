@@ -29,13 +29,14 @@ class Decoder:
     bout_seconds: list[float] | None = None
     span: float = 0
     threshold: float = np.inf  # of unfamiliarity
+    rarity: list[float] | None = None
 
     @classmethod
     def of(cls, model: Model, step: float, options: Mapping[str, Any]) -> "Decoder":
         span, share = checked(options, step)
         learnt = model.card.bout_seconds if options.get("smooth") is None else None
         threshold = _threshold(model, share, asked=bool(options.get("unknown")))
-        return cls(tuple(model.card.labels), step, learnt, span, threshold)
+        return cls(tuple(model.card.labels), step, learnt, span, threshold, model.card.rarity)
 
     @property
     def smooths(self) -> bool:
@@ -63,7 +64,7 @@ class Decoder:
 
     def _smoothed(self, shares: Floats) -> Floats:
         if self.bout_seconds:
-            return smoothing.by_durations(shares, self.bout_seconds, self.step)
+            return smoothing.as_learnt(shares, self.bout_seconds, self.rarity, self.step)
         return smoothing.by_average(shares, self.span, self.step)
 
 

@@ -11,6 +11,18 @@ from wekahar.header import Floats
 
 SHORTEST, LONGEST = 1.0, 60.0  # seconds that a bout counts as: a laboratory's run to minutes
 FLOOR = 1e-4  # No window rules an activity out, though a tree may give it 0.
+TRUST = 2  # the power on a window's probabilities; any lower, and real short bouts are lost
+RARE_SHARE, RARE_POWER = 0.05, 0.6  # An activity with less of the time has its evidence raised.
+
+
+def rarity(durations: Mapping[str, Sequence[float]], labels: Sequence[str]) -> list[float]:
+    """A factor for each activity's probability, above 1 for a rare one.
+
+    A classifier holds rarity against it in every window, and smoothing would add all that up.
+    """
+    seconds = np.array([sum(durations.get(label, ())) + 1 for label in labels])
+    factors = np.maximum(1, RARE_SHARE * seconds.sum() / seconds) ** RARE_POWER
+    return [round(float(factor), 3) for factor in factors]
 
 
 def learn(durations: Mapping[str, Sequence[float]], labels: Sequence[str]) -> list[float]:
@@ -29,15 +41,26 @@ def runs(*columns: NDArray[Any]) -> Iterator[slice]:
     return (slice(start, end) for start, end in pairwise(edges) if end > start)
 
 
-def by_durations(shares: Floats, bout_seconds: Sequence[float], step: float) -> Floats:
-    """Each window's probabilities given all the others of its stretch, `step` seconds apart.
+def as_learnt(
+    shares: Floats, bout_seconds: Sequence[float], factors: Sequence[float] | None, step: float
+) -> Floats:
+    """A stretch's probabilities, smoothed by what `learn` and `rarity` gave."""
+    raised = _normalised(shares * (factors or 1)) + FLOOR
+    return _normalised(by_durations(raised**TRUST, bout_seconds, step) ** (1 / TRUST))
+
+
+def _normalised(rows: Floats) -> Floats:
+    return np.asarray(rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-300))
+
+
+def by_durations(evidence: Floats, bout_seconds: Sequence[float], step: float) -> Floats:
+    """Each window's probabilities given all the evidence of its stretch, `step` seconds apart.
 
     When a bout ends, every activity is as likely to come next.
     """
-    count, classes = shares.shape
+    count, classes = evidence.shape
     stay = np.exp(-step / np.array(bout_seconds))
     moves = np.diag(stay) + ((1 - stay) / classes)[:, None]
-    evidence = shares + FLOOR
     # The backward pass runs beside the forward one, which halves the steps taken in Python.
     both, turns = np.stack([evidence, evidence[::-1]], axis=1), np.stack([moves, moves.T])
     expected, belief = np.empty((count, 2, 1, classes)), np.ones((2, 1, classes))
@@ -46,8 +69,7 @@ def by_durations(shares: Floats, bout_seconds: Sequence[float], step: float) -> 
         belief = (belief * seen) @ turns
         if index % 8 == 0:
             belief /= belief.sum(axis=2, keepdims=True)
-    found = expected[:, 0, 0] * evidence * expected[::-1, 1, 0]
-    return np.asarray(found / found.sum(axis=1, keepdims=True))
+    return _normalised(expected[:, 0, 0] * evidence * expected[::-1, 1, 0])
 
 
 def by_average(values: Floats, span: float, step: float) -> Floats:
