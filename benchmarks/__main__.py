@@ -3,6 +3,7 @@
 import os
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks import accuracy, arrays, commands, default, grid, labelling, network, reading
@@ -20,6 +21,7 @@ SECTIONS = {
     "commands": commands.each,
 }
 ON_REQUEST = {
+    "grid-full": partial(grid.against_a_script, data="demo-full"),
     "studies": grid.studies,
     "accuracy": accuracy.on_new_people,
     "agreement": network.agreement,

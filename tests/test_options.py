@@ -28,3 +28,7 @@ def test_a_call_shows_its_keywords_and_takes_its_command_s_options(command):
 def test_a_misspelt_keyword_is_named():
     with pytest.raises(OptionError, match="'overlapp'. Did you mean overlap"):
         wekahar.train("demo", overlapp=0.5)
+
+
+def test_a_keyword_may_be_spelt_as_an_experiment_s_key():
+    assert wekahar.read("demo", **{"only-subjects": "p001"}).subjects == ["p001"]

@@ -12,8 +12,9 @@ from support import python
 ROOT = Path(__file__).parents[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("route", ["wheel", "git"])
-def test_exp3_runs_in_an_empty_folder(tmp_path, route):
+def test_exp3_train_and_predict_run_in_an_empty_folder(tmp_path, route):
     source, site, empty = (tmp_path / name for name in ("source", "site", "empty"))
     junk = shutil.ignore_patterns(".*", "results", "arff_out", "build", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, source, ignore=junk)
@@ -43,8 +44,12 @@ def test_exp3_runs_in_an_empty_folder(tmp_path, route):
     shutil.rmtree(source)
     place = {"cwd": empty, "env": os.environ | {"PYTHONPATH": str(site)}}
     assert str(site) in python("import wekahar.experiments as e; print(e.__file__)", **place)
-    subprocess.run(
-        [site / "bin/wekahar", "run", "exp3", "--classifier", "NaiveBayes"], check=True, **place
-    )
+    for line in (
+        "run exp3 --classifier NaiveBayes",
+        "train demo --only-subjects p001,p007 -o model",
+        "predict model demo --only-subjects p013 -o labels.csv",
+    ):
+        subprocess.run([site / "bin/wekahar", *line.split()], check=True, **place)
+    assert "washing hands" in (empty / "labels.csv").read_text()
     assert (empty / "results/exp3/report.html").is_file()
     assert len(list(empty.glob("arff_out/*.arff"))) == 18

@@ -332,10 +332,11 @@ def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
 
     @functools.wraps(function)
     def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
-        for name in named:
+        spelt: Any = {name.replace("-", "_"): value for name, value in named.items()}  # as in files
+        for name in spelt:
             if name not in known:
                 raise unknown(f"option of {function.__name__}:", name, known)
-        return function(*arguments, **named)
+        return function(*arguments, **spelt)
 
     lines = [
         textwrap.fill(f"{name}: {described(each)}", 88, subsequent_indent="    ")

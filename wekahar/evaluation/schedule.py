@@ -223,7 +223,7 @@ def run(tasks: Sequence[Task], resources: Resources) -> None:
             state.advance()
             gone = time.perf_counter() - started
             if state.left and gone > next_report:
-                next_report, left = gone + interval, state.seconds_left()
+                next_report, left = gone + interval, max(state.seconds_left(), gone / 50, 1)
                 bar.desc = (
                     f"{len(costs) - len(state.left):,} of {len(costs):,} tasks, "
                     f"{bar.format_interval(gone)} gone, about {duration(left)} left"
