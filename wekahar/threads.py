@@ -3,8 +3,10 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
+from pathlib import Path
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -14,6 +16,15 @@ Result = TypeVar("Result")
 
 THREADS = 2  # Beyond two, the interpreter's lock leaves little to gain.
 _libraries = cache(ThreadpoolController)
+
+
+def one_blas() -> AbstractContextManager[object]:
+    """SciPy's wheel has its own BLAS, whose idle threads spin, and so starve those of NumPy's."""
+    libraries = ThreadpoolController()
+    paths = [library["filepath"] for library in libraries.info()]
+    own = [path for path in paths if {"scipy", "scipy.libs"} & set(Path(path).parts[-3:])]
+    limited: AbstractContextManager[object] = libraries.select(filepath=own).limit(limits=1)
+    return limited
 
 
 def in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -16,6 +16,7 @@ from wekahar.header import Floats
 from wekahar.learning import regression
 from wekahar.learning.linear import Linear, softmax
 from wekahar.learning.regression import Rows, some
+from wekahar.threads import one_blas
 
 INNER_FOLDS = 3
 INNER_WINDOWS = 2500  # to train on, each with its copies, and to test on
@@ -71,8 +72,9 @@ class DefaultClassifier(ClassifierMixin, BaseEstimator):
         people = np.where(names == -1, -1, np.unique(names, return_inverse=True)[1])
         origins = np.arange(len(codes)) if sources is None else np.asarray(sources)
         rows = Rows(values, codes, people, origins)
-        held_out = self._on_new_people(rows)
-        self.linear_ = regression.fit(rows, self.ridge, self.steps)
+        with one_blas():
+            held_out = self._on_new_people(rows)
+            self.linear_ = regression.fit(rows, self.ridge, self.steps)
         if held_out:
             self.linear_ = _calibrated(
                 self.linear_, *map(np.concatenate, zip(*held_out, strict=True))
