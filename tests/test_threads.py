@@ -1,14 +1,11 @@
-from pathlib import Path
-
-from threadpoolctl import threadpool_info, threadpool_limits
-
-from wekahar.threads import one_blas
-
 """The threads that share out reading, features and prediction."""
 
-import pytest
+from pathlib import Path
 
-from wekahar.threads import in_order
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from wekahar.threads import in_order, one_blas
 
 
 def test_a_failure_in_nested_calls_gives_the_caller_its_blas_threads_back():

@@ -20,7 +20,7 @@ from wekahar.io.folder import read_chunks, read_sources
 from wekahar.io.pattern import Pattern
 from wekahar.io.reading import NotARecording, Options
 from wekahar.io.renaming import Renaming
-from wekahar.options import PathLike, Source, declared, public, settled
+from wekahar.options import PathLike, Sourcing, declared, public, settled
 from wekahar.signals.copies import without_copies
 from wekahar.signals.recordings import Origin, Recordings
 from wekahar.signals.sensors import FIRST
@@ -31,10 +31,11 @@ Data = Recordings | FeatureTable
 # Options that say how to make sense of files. The first five also overrule a known data set's own.
 _LAYOUT = ("pattern", "columns", "label", "subject", "intervals")
 _NUMBERS = ("units", "gyro_units", "counts_per_g", "zero", "time_unit", "source_rate")
+OF_FILES = (*_LAYOUT, *_NUMBERS, "date_order", "ignore", "keep")
 
 
 @public
-def read(data: PathLike | Data | pd.DataFrame | np.ndarray, **options: Unpack[Source]) -> Data:
+def read(data: PathLike | Data | pd.DataFrame | np.ndarray, **options: Unpack[Sourcing]) -> Data:
     """Read a file, a folder, an archive, a data set by name, a data frame or an array.
 
     Raw signals give Recordings, in m/s² and rad/s. ARFF, tables of features and UCI HAR give a
@@ -55,12 +56,12 @@ def read(data: PathLike | Data | pd.DataFrame | np.ndarray, **options: Unpack[So
 
 def load(data: PathLike | Data | pd.DataFrame | np.ndarray, options: Mapping[str, Any]) -> Data:
     """As `read`, with at least the sensors that the options ask for, but none chosen yet."""
-    given = settled(Source, options)
+    given = settled(Sourcing, options)
     if isinstance(given["intervals"], pd.DataFrame):
         given["intervals"] = frames.as_source(given["intervals"], "the diary")
     renaming = Renaming.parse(given["rename"], given["encoding"])
     if isinstance(data, Recordings | FeatureTable):
-        _refuse(given, (*_LAYOUT, *_NUMBERS), f"{data.origin.name} has already been read")
+        _refuse(given, OF_FILES, f"{data.origin.name} has already been read")
         found, fresh = data, False
     elif isinstance(data, pd.DataFrame | np.ndarray):
         found, fresh = _read_frame(data, given), True
@@ -69,7 +70,7 @@ def load(data: PathLike | Data | pd.DataFrame | np.ndarray, options: Mapping[str
             f"cannot read a {type(data).__name__}. Give a path, a data frame or a NumPy array."
         )
     elif data in simulator.SIMULATIONS and not Path(data).exists():
-        _refuse(given, (*_LAYOUT, *_NUMBERS, "date_order", "ignore"), f"{data} is simulated")
+        _refuse(given, OF_FILES, f"{data} is simulated")
         found, fresh = simulator.simulate(str(data)), False
     else:
         found, fresh = _read_path(data, given), True
@@ -79,7 +80,7 @@ def load(data: PathLike | Data | pd.DataFrame | np.ndarray, options: Mapping[str
 
 
 def _refuse(given: Mapping[str, Any], names: tuple[str, ...], reason: str) -> None:
-    if flags := [declared(Source)[name].flag for name in names if given[name] not in (None, [])]:
+    if flags := [declared(Sourcing)[name].flag for name in names if given[name] not in (None, [])]:
         raise OptionError(f"{reason}, so {listing(flags)} cannot apply. Leave that out.")
 
 

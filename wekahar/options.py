@@ -250,7 +250,7 @@ class Labelling(Loading, Overlapping, Decoding, total=False):
     """All that decides how a model labels."""
 
 
-class Source(Reading, Sensing, total=False):
+class Sourcing(Reading, Sensing, total=False):
     """All that decides what is read."""
 
 
@@ -258,7 +258,7 @@ class Extracting(Sensing, Cutting, Describing, total=False):
     """All that decides the columns and rows that recordings give."""
 
 
-class Tabling(Source, Extracting, Grouping, total=False):
+class Tabling(Sourcing, Extracting, Grouping, total=False):
     """All that leads from data to a table."""
 
 
@@ -280,7 +280,7 @@ class Folding(Tabling, Adding, Splitting, total=False):
     """All that leads from data to the rows of each fold."""
 
 
-class Exporting(Source, Loading, total=False):
+class Exporting(Sourcing, Loading, total=False):
     """All that leads from a model and data to the model's input."""
 
 
@@ -288,7 +288,7 @@ class Adapting(Exporting, Turning, total=False):
     """All that leads from a model and a person's data to their own model."""
 
 
-class Predicting(Source, Labelling, total=False):
+class Predicting(Sourcing, Labelling, total=False):
     """All that leads from a model and data to labels."""
 
 

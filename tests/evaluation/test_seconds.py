@@ -125,3 +125,16 @@ def test_a_pickled_result_says_that_it_has_no_table(life):
     result = pickle.loads(pickle.dumps(wekahar.evaluate(life, "GaussianNB", continuous=False)))
     with pytest.raises(WekaharError, match="pickle"):
         len(result.table)
+
+
+def test_an_experiment_decodes_as_evaluate_does(life, tmp_path):
+    (tmp_path / "e.toml").write_text('classifier = "NaiveBayes"\ncontinuous = true\nsmooth = "20s"')
+    found = wekahar.run(tmp_path / "e.toml", life).continuous["bouts"].item()
+    for smooth, same in (("20s", True), (None, False)):
+        result = wekahar.evaluate(life, "NaiveBayes", continuous=True, smooth=smooth)
+        assert (result.continuous.bouts("predicted") == found) == same
+
+
+def test_a_file_s_reading_keys_do_not_refuse_data_that_is_already_read(life, tmp_path):
+    (tmp_path / "e.toml").write_text('classifier = "ZeroR"\nunits = "m/s2"\ndate-order = "dmy"')
+    assert list(wekahar.run(tmp_path / "e.toml", wekahar.read(life)).results["status"]) == ["ok"]

@@ -8,6 +8,7 @@ import pytest
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.estimator_checks import check_estimator
 
 pytest.importorskip("torch")
 
@@ -103,3 +104,11 @@ def test_refuses_misuse(network: Any) -> None:
         network().fit(X[..., None], y)
     with pytest.raises(ValueError, match="epochs must be at least 1"):
         network(epochs=0).fit(X, y)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("network", [FirstNetwork, RevisedNetwork])
+def test_scikit_learn_s_checks(network: Any) -> None:
+    """They pass only tables, so ConvNetwork, which shares this code but takes windows, has none."""
+    results = check_estimator(network(epochs=15), on_fail=None)
+    assert {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"} == {}

@@ -7,10 +7,10 @@ from typer import Option
 
 import wekahar
 from wekahar.cli.shared import Data, Json, console, print_json, tell, with_flags
-from wekahar.options import Cutting, Source, given
+from wekahar.options import Cutting, Sourcing, given
 
 
-class Inspecting(Source, Cutting, total=False):
+class Inspecting(Sourcing, Cutting, total=False):
     pass
 
 
@@ -27,7 +27,7 @@ def inspect(
 
     if html:
         check_outputs([html], [data, *options.values()])
-    found = wekahar.inspect(data, **given(Source, options))
+    found = wekahar.inspect(data, **given(Sourcing, options))
     if json:
         print_json(found.to_dict())
     else:

@@ -38,7 +38,7 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
     learner, splitting = chosen.learner, settled(Splitting, options)
     table, steps = arranged(tabled(data, options, chosen.features), chosen, options)
     parts = split(table, **splitting)
-    _check_decoding(table, learner, steps, options)
+    check_decoding(table, learner, steps, options)
     span = _adapting(table, learner, options)
     folds = [plan.fold(table, *part, learner, steps, keep_model=bool(span)) for part in parts]
     plan.run()
@@ -59,7 +59,8 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
     )
 
 
-def _check_decoding(table: FeatureTable, learner: Learner, steps: Steps, options: Scoring) -> None:
+def check_decoding(table: FeatureTable, learner: Learner, steps: Steps, options: Decoding) -> None:
+    """Refuse, before any training, options that could not change the score of every second."""
     asked = given(Decoding, options)
     if asked and not steps.continuous:
         flags = listing("--" + name.replace("_", "-") for name in asked)

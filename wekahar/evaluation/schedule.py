@@ -17,7 +17,7 @@ from tqdm import tqdm
 from wekahar.errors import OptionError, WekaError, WekaharError
 from wekahar.evaluation import pools
 from wekahar.evaluation.cache import Arrays, Cache
-from wekahar.evaluation.pace import Pace, Timing, duration, wall_seconds
+from wekahar.evaluation.estimates import Pace, Timing, duration, wall_seconds
 from wekahar.evaluation.pools import Pool
 
 __all__ = ["Resources", "Task", "duration", "estimate", "run"]

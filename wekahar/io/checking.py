@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,13 @@ from wekahar.io import devices, units, zones
 from wekahar.io.diaries import read_diary
 from wekahar.io.reading import Options
 from wekahar.io.text.columns import parse_option
-from wekahar.options import Source, settled
+from wekahar.options import Sourcing, settled
 from wekahar.signals.pace import TO_SECONDS
 from wekahar.signals.sensors import kinds_for
 
 
 def checked(options: Mapping[str, Any]) -> Options:
-    given = settled(Source, options)
+    given = settled(Sourcing, options)
     rate, counts, zero = given["source_rate"], given["counts_per_g"], given["zero"]
     if given["time_unit"] not in (None, *TO_SECONDS):
         raise unknown("time unit", given["time_unit"], TO_SECONDS)
@@ -41,16 +42,12 @@ def checked(options: Mapping[str, Any]) -> Options:
         if not isinstance(source, sources.Source):
             source = sources.file_source(Path(source).expanduser(), encoding=given["encoding"])
         diary = read_diary(source, given["date_order"], given["timezone"])
-    return Options(
-        named,
-        units.parse(given["units"]),
-        given["time_unit"],
-        rate,
-        given["date_order"],
-        diary,
-        units.parse(given["gyro_units"], devices.GYRO_UNITS),
-        counts,
-        zero,
-        given["timezone"],
-        kinds_for(given["sensors"]),
-    )
+    parsed = {
+        "columns": named,
+        "units": units.parse(given["units"]),
+        "gyro_units": units.parse(given["gyro_units"], devices.GYRO_UNITS),
+        "intervals": diary,
+        "kinds": kinds_for(given["sensors"]),
+    }
+    values: dict[str, Any] = given | parsed
+    return Options(**{each.name: values[each.name] for each in fields(Options)})

@@ -12,7 +12,7 @@ from wekahar.io import formats, sites, together
 from wekahar.io.paths import Named, Paths
 from wekahar.io.pattern import Pattern
 from wekahar.io.reading import NotARecording, Options, Reading
-from wekahar.io.streams import Stream, Unwanted, read_streams
+from wekahar.io.streams import Series, Unwanted, read_streams
 from wekahar.signals.chunks import Chunk
 from wekahar.signals.notes import Note
 from wekahar.signals.recordings import FileInfo, Origin, Recordings
@@ -39,7 +39,7 @@ def read_sources(
     matches = dict(pattern.assign(known)) if pattern else assigned
     unread: set[str] = set()
 
-    def read_one(source: Source) -> list[Stream] | str:
+    def read_one(source: Source) -> list[Series] | str:
         """A file's streams, or the reason to ignore it."""
         if source.name not in assigned:
             return f"it {formats.not_read(source) or 'is of no format that wekahar reads'}"
@@ -79,7 +79,7 @@ def read_sources(
     return _assembled(streams, spool, origin, options, ignored, unread)
 
 
-def _name_subjects(streams: list[Stream], from_path: Mapping[str, Mapping[str, str]]) -> None:
+def _name_subjects(streams: list[Series], from_path: Mapping[str, Mapping[str, str]]) -> None:
     people = [(stream.reading.name, stream.segments[0].subject) for stream in streams]
     names = sites.subjects(people, from_path)
     for stream, person in zip(streams, people, strict=True):
@@ -107,7 +107,7 @@ def _ignored(name: str, reason: str) -> Note:
 
 
 def _assembled(
-    streams: list[Stream],
+    streams: list[Series],
     spool: Spool,
     origin: Origin,
     options: Options,
@@ -155,7 +155,7 @@ def _assembled(
     return replace(found, unread=tuple(sorted(unread))).harmonised()
 
 
-def _sensors(streams: list[Stream]) -> tuple[Sensor, ...]:
+def _sensors(streams: list[Series]) -> tuple[Sensor, ...]:
     """Accelerometers first, led by the one that most subjects wear; otherwise as they were met."""
     wearers: dict[Sensor, set[str]] = defaultdict(set)
     for stream in streams:
@@ -168,7 +168,7 @@ def _sensors(streams: list[Stream]) -> tuple[Sensor, ...]:
     return tuple(sorted(wearers, key=order))
 
 
-def _files(streams: list[Stream]) -> list[FileInfo]:
+def _files(streams: list[Series]) -> list[FileInfo]:
     """Each file, described by its first sensor. Those with acceleration come first."""
     groups = defaultdict(list)
     for stream in sorted(streams, key=lambda stream: stream.sensor.kind != "acc"):

@@ -23,13 +23,15 @@ class Format:
 
 
 TEXT = Format("text", "wekahar.io.text.reader", (".csv", ".tsv", ".txt", ".dat", ".tab"))
+WORKBOOK = Format("workbook", "wekahar.io.sheets", (".xlsx", ".xlsm", ".xls"))
+PARQUET = Format("Parquet", "wekahar.io.parquet", (".parquet", ".pq"))
 FORMATS = (
     TEXT,
     Format("Axivity", "wekahar.io.binary.axivity", (".cwa",)),
     Format("GENEActiv", "wekahar.io.binary.geneactiv", (".bin",)),
     Format("ActiGraph", "wekahar.io.binary.actigraph", (".gt3x",)),
-    Format("workbook", "wekahar.io.sheets", (".xlsx", ".xlsm", ".xls")),
-    Format("Parquet", "wekahar.io.parquet", (".parquet", ".pq")),
+    WORKBOOK,
+    PARQUET,
     Format("JSON", "wekahar.io.json_logs", (".json",)),
 )
 SUFFIXES = {suffix: each for each in FORMATS for suffix in each.suffixes}
@@ -57,7 +59,7 @@ NOT_READ = {
 
 def not_read(source: Source) -> str | None:
     """Why a file of a known format is of no use, and what to do."""
-    if source.suffix not in NOT_READ:
+    if source.suffix in SUFFIXES or source.suffix not in NOT_READ:
         return None
     what, remedy = NOT_READ[source.suffix]
     return f"is {what}, which wekahar does not read. {remedy}"

@@ -16,7 +16,6 @@ from wekahar.io.tabular import from_batches
 from wekahar.signals.chunks import Chunk
 from wekahar.sources import Source
 
-SUFFIXES = (".parquet", ".pq")
 BATCH_VALUES = 1_000_000
 
 

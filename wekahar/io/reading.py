@@ -46,7 +46,7 @@ class Options:
     kinds: frozenset[str] = frozenset(UNITS)  # of the sensors that are wanted
 
 
-class Names:
+class Codes:
     """Numbers the names in a text column, with one number for all spellings of a name."""
 
     def __init__(self) -> None:
@@ -62,7 +62,7 @@ class Names:
 
     def encode(self, cells: Any) -> Ints:
         """The code of each cell in an Arrow array of text."""
-        runs = pc.run_end_encode(cells)  # Names change seldom, so this is the quick first step.
+        runs = pc.run_end_encode(cells)  # Codes change seldom, so this is the quick first step.
         lengths, encoded = np.diff(runs.run_ends, prepend=0), runs.values.dictionary_encode()
         indices = encoded.indices.to_numpy()
         pairs = zip(encoded.dictionary.to_pylist(), np.bincount(indices, lengths), strict=True)
@@ -92,8 +92,8 @@ class Reading:
     dated: bool = False  # whether times count from 1970
     utc: bool = False  # whether they do so in a known zone
     faults: list[Fault] = field(default_factory=list)  # that the file records, on its own clock
-    subjects: Names = field(default_factory=Names)
-    activities: Names = field(default_factory=Names)
+    subjects: Codes = field(default_factory=Codes)
+    activities: Codes = field(default_factory=Codes)
     # The rest is for tables of cells.
     named_kind: str | None = None  # of its sensor, if its path tells
     named_position: str = ""  # if its sheet's name tells

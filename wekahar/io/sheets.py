@@ -14,13 +14,13 @@ from importlib.util import find_spec
 from wekahar.errors import DataError, listing, notice
 from wekahar.io import devices, parquet, workbook
 from wekahar.io.binary.shared import opened, standing_for
+from wekahar.io.formats import PARQUET, WORKBOOK
 from wekahar.io.reading import NotARecording, Reading
 from wekahar.io.text import reader
 from wekahar.io.text.columns import kind_in, words
 from wekahar.signals.chunks import Chunk
 from wekahar.sources import Source
 
-SUFFIXES = (".xlsx", ".xlsm", ".xls")
 MOST_BYTES = 100 * 2**20
 MOST_SECONDS = 120
 
@@ -59,9 +59,9 @@ def read(source: Source, reading: Reading) -> Iterator[Chunk]:
 
 def as_text(source: Source) -> Source:
     """A Parquet file, or a workbook's first sheet, as a text table. Any other file as it is."""
-    if source.suffix in parquet.SUFFIXES:
+    if source.suffix in PARQUET.suffixes:
         return parquet.as_text(source)
-    if source.suffix not in SUFFIXES:
+    if source.suffix not in WORKBOOK.suffixes:
         return source
     (name, first), *others = sheets(source).items()
     if others:

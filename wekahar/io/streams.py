@@ -33,7 +33,7 @@ Key = tuple[int, str, str]  # a subject's code, a trial and a sensor's name
 
 
 @dataclass
-class Stream:
+class Series:
     """One sensor of one recording."""
 
     sensor: Sensor
@@ -57,7 +57,7 @@ class Stream:
 
 def read_streams(
     chunks: Callable[[Reading], Iterable[Chunk]], reading: Reading, named: Named, spool: Spool
-) -> list[Stream]:
+) -> list[Series]:
     """A file is read again if its later rows show that its first were misunderstood."""
     while True:
         try:
@@ -80,7 +80,7 @@ class _File:
         self._several = False  # whether it holds several recordings
         self._nameless: dict[int, Log] = {}  # the lines of each blank subject
 
-    def read(self, chunks: Callable[[Reading], Iterable[Chunk]]) -> list[Stream]:
+    def read(self, chunks: Callable[[Reading], Iterable[Chunk]]) -> list[Series]:
         reading, shelf, unchecked = self.reading, Shelf(), 0
         for chunk in chunks(reading):
             self._push(chunk)
@@ -141,7 +141,7 @@ class _File:
         position = Sensor.named(key[2]).position if self.reading.loose else ""
         return ", ".join(filter(None, (self._subject(key), position, self._trials[key[1]])))
 
-    def _streams(self) -> Iterator[Stream]:
+    def _streams(self) -> Iterator[Series]:
         by_name: dict[str, dict[Key, Evidence]] = defaultdict(dict)
         for key, track in self.tracks.items():
             by_name[key[2]][key] = Evidence(*track.means, track.peak, track.whole_numbers)
@@ -153,7 +153,7 @@ class _File:
                 own = units.settle(name, self.reading, evidence, whole) if apart else whole
                 yield self._stream(key, own)
 
-    def _stream(self, key: Key, conversion: Conversion) -> Stream:
+    def _stream(self, key: Key, conversion: Conversion) -> Series:
         reading, track, own = self.reading, self.tracks[key], Sensor.named(key[2])
         kind = "linear" if own.kind == "acc" and not conversion.gravity else own.kind
         position = own.position or self.named.position
@@ -202,7 +202,7 @@ class _File:
         columns = reading.columns.get(key[2], "")
         faults = list(self._faults(runs, wholes))
         sensor = Sensor(kind, position)
-        return Stream(sensor, segments, conversion, timeline, reading, columns, loose, faults)
+        return Series(sensor, segments, conversion, timeline, reading, columns, loose, faults)
 
     def _note_invented(self, track: Track, invented: list[quality.Run], kind: str) -> None:
         log = self.reading.log

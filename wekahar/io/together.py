@@ -11,7 +11,7 @@ from wekahar.errors import listing, notice
 from wekahar.io import units
 from wekahar.io.devices import TO_SI
 from wekahar.io.intervals import Diary, Spans
-from wekahar.io.streams import Stream
+from wekahar.io.streams import Series
 from wekahar.signals import align
 from wekahar.signals.recordings import PAGE
 from wekahar.signals.segments import Segment, cut_by, stretches
@@ -21,7 +21,7 @@ from wekahar.signals.spool import Spool
 ACCELERATION = ("acc", "linear")
 
 
-def _overlap(some: list[Stream], others: list[Stream]) -> bool:
+def _overlap(some: list[Series], others: list[Series]) -> bool:
     """Whether two sensors were worn at once, by one subject, for at least half a stretch."""
     lead, other = ([s for stream in group for s in stream.segments] for group in (some, others))
     for stretch, partners in align.together(lead, other):
@@ -33,7 +33,7 @@ def _overlap(some: list[Stream], others: list[Stream]) -> bool:
     return False
 
 
-def share_subjects(streams: list[Stream]) -> None:
+def share_subjects(streams: list[Series]) -> None:
     """Where only one file of a recording names its subject, give the others that subject too."""
     named = defaultdict(set)
     for stream in streams:
@@ -44,9 +44,9 @@ def share_subjects(streams: list[Stream]) -> None:
             stream.give_to(*named[stream.key[1]])
 
 
-def settle_positions(streams: list[Stream]) -> None:
+def settle_positions(streams: list[Series]) -> None:
     """Drop the positions that only a word suggested, unless two of them were worn at once."""
-    worn: dict[str, list[Stream]] = defaultdict(list)
+    worn: dict[str, list[Series]] = defaultdict(list)
     for stream in streams:
         if stream.sensor.kind in ACCELERATION:
             worn[stream.sensor.position].append(stream)
@@ -62,7 +62,7 @@ def settle_positions(streams: list[Stream]) -> None:
         stream.sensor = replace(stream.sensor, position="")
 
 
-def notice_pooled(streams: list[Stream]) -> None:
+def notice_pooled(streams: list[Series]) -> None:
     """Say where two files that count as one sensor show one subject at one time."""
     groups = defaultdict(list)
     for stream in streams:
@@ -80,7 +80,7 @@ def notice_pooled(streams: list[Stream]) -> None:
                 return
 
 
-def settle_rotation(streams: list[Stream]) -> None:
+def settle_rotation(streams: list[Series]) -> None:
     """Give one unit to all the gyroscopes that name none. At rest, one shows nothing."""
     unnamed = [s for s in streams if s.sensor.kind == "gyro" and s.conversion.told_by == "size"]
     if not unnamed:
@@ -93,7 +93,7 @@ def settle_rotation(streams: list[Stream]) -> None:
         stream.reading.log.choose(reason, [1])
 
 
-def with_totals(streams: list[Stream], spool: Spool) -> list[Stream]:
+def with_totals(streams: list[Series], spool: Spool) -> list[Series]:
     """With an `acc` for each linear stream that lacks one: plus gravity, or else as it is."""
     found = {(stream.key, stream.sensor): stream for stream in streams}
     result = []
@@ -123,7 +123,7 @@ def _sums(linear: list[Segment], gravity: list[Segment], spool: Spool) -> Iterat
         yield replace(segment, pieces=tuple(pieces), scale=1.0, zero=0.0, beside=())
 
 
-def _refuse_mixed(streams: list[Stream]) -> None:
+def _refuse_mixed(streams: list[Series]) -> None:
     including = {s.sensor.name: s.segments[0].recording for s in streams if s.sensor.gravity}
     without = [s for s in streams if not s.sensor.gravity and s.sensor.name in including]
     if without:
@@ -131,7 +131,7 @@ def _refuse_mixed(streams: list[Stream]) -> None:
         raise units.mixed(names, including[without[0].sensor.name])
 
 
-def label(streams: list[Stream], diary: Diary, spool: Spool) -> None:
+def label(streams: list[Series], diary: Diary, spool: Spool) -> None:
     """Label from a diary. Sensors of one recording share what its first accelerometer gets."""
     leads: dict[tuple[str, str], tuple[Sensor, Spans]] = {}
     for stream in sorted(streams, key=lambda stream: stream.sensor.kind != "acc"):

@@ -1,7 +1,7 @@
 """Time zones: their names, and what a wall clock's time means in one."""
 
 import re
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -88,8 +88,3 @@ def instants(wall: float, zone: tzinfo) -> list[float]:
     """The times in UTC at which a wall clock shows this: one, or two or none at a change."""
     before, after = offsets(wall, zone)
     return sorted({wall - before, wall - after}) if before >= after else []
-
-
-def wall_time(utc: float, zone: tzinfo) -> float:
-    moment = (_EPOCH + timedelta(seconds=utc)).replace(tzinfo=UTC).astimezone(zone)
-    return (moment.replace(tzinfo=None) - _EPOCH).total_seconds()

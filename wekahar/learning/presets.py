@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from wekahar.features.extract import DEFAULT_FEATURES
 from wekahar.learning.learners import DEFAULT, Learner, resolve
 
 
@@ -11,7 +12,7 @@ class Preset:
     """What a classifier gets where the options do not say."""
 
     learner: Learner
-    features: str = "ulster27"
+    features: str = DEFAULT_FEATURES
     augment: bool = False  # whenever its own features are in the table
     borders: bool = False  # whether it also trains on windows that cross a change of label
 

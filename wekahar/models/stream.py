@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from wekahar.errors import DataError, OptionError
 from wekahar.header import Floats
-from wekahar.io.stream import NAME, pushes
+from wekahar.io.pipe import NAME, Pushes
 from wekahar.models import suiting, wear
 from wekahar.models.card import Card
 from wekahar.models.labeller import Labeller
 from wekahar.models.model import Model
-from wekahar.options import Labelling, PathLike, Source, given, public
+from wekahar.options import Labelling, PathLike, Sourcing, given, public
 from wekahar.signals.live import Live
 from wekahar.signals.sensors import Samples, Sensor
 from wekahar.signals.windows import Block
@@ -86,7 +86,7 @@ class Stream:
         names = card.sensors
         if chosen := options.get("sensors"):
             names = suiting.matched(card, suiting.meant(card, chosen), NAME, chosen=True)
-        source, own = pushes(lines, given(Source, options), names, card.gravity), card.sensors
+        source, own = Pushes(lines, given(Sourcing, options), names, card.gravity), card.sensors
 
         def dated(rows: pd.DataFrame) -> pd.DataFrame:
             epoch = self._live.epoch if source.reading.dated else np.nan

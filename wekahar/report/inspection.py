@@ -15,7 +15,7 @@ from wekahar.errors import listing
 from wekahar.features.table import FeatureTable
 from wekahar.files import staged_file
 from wekahar.header import Ints
-from wekahar.options import Cutting, PathLike, Source, public
+from wekahar.options import Cutting, PathLike, Sourcing, public
 from wekahar.report import page, quality
 from wekahar.report.table import Table, as_text, duration
 from wekahar.signals.notes import Note
@@ -228,7 +228,7 @@ class Inspection:
 
 
 @public
-def inspect(data: Any, **options: Unpack[Source]) -> Inspection:
+def inspect(data: Any, **options: Unpack[Sourcing]) -> Inspection:
     """Describe anything that `read` takes: its sensors, its faults, and what was skipped.
 
     In `to_dict()`, `mean` is the first accelerometer's x, y and z in m/s², and `quality` gives

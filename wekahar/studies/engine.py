@@ -11,10 +11,11 @@ from wekahar.bridge import selectors
 from wekahar.data import Data
 from wekahar.errors import notice
 from wekahar.evaluation import cache
+from wekahar.evaluation.evaluate import check_decoding
 from wekahar.evaluation.plan import Plan
 from wekahar.evaluation.schedule import Resources, duration
 from wekahar.learning.steps import OWN_SELECTORS
-from wekahar.options import Running, settled
+from wekahar.options import Decoding, Running, given, settled
 from wekahar.report.results import FORMAT
 from wekahar.signals.recordings import SIMULATED
 from wekahar.studies import paper, tidy
@@ -39,12 +40,16 @@ class Engine:
             raise skipped[0]
         for reason, count in Counter(map(str, skipped)).items():
             notice(f"skipping {count} of {len(self.cells)} cells: {reason}")
+        self.decoding = given(Decoding, experiment.settings)
+        folds = [cell.folds[0] for cell in self.cells if cell.folds]
+        for fold in [each for each in folds if each.steps.continuous] or folds[:1]:
+            check_decoding(fold.table, fold.learner, fold.steps, self.decoding)
 
     def run(self) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
         """The facts of the run, and its tidy tables. If a cell fails, the rest still finish."""
         self._announce()
         self.plan.run()
-        tables, origin = tidy.tabulate(self.cells, self.activities), self.data.origin
+        tables, origin = tidy.tabulate(self.cells, self.activities, self.decoding), self.data.origin
         name = (
             f"{origin.name}: for real data, pass --data FOLDER" if origin.simulated else origin.name
         )

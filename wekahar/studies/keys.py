@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypedDict
 
 from wekahar.errors import OptionError, unknown
 from wekahar.options import (
+    Decoding,
     Option,
     PathLike,
     Reading,
@@ -56,7 +57,7 @@ class Reporting(TypedDict, total=False):
     arff: Annotated[bool | None, Option(None, "Write each table's ARFF to arff_out.", False)]
 
 
-class Studying(Training, Splitting, Varying, Reporting, total=False):
+class Studying(Training, Splitting, Decoding, Varying, Reporting, total=False):
     """The flags of `run`."""
 
 
@@ -75,7 +76,11 @@ _NAME = Option("TEXT", "A part's name.", name="name", kind=str)
 OPTIONS = declared(Studying) | {"data": _DATA, "name": _NAME}
 OF_THE_MACHINE = (*Running.__annotations__, *Trusting.__annotations__)  # They change no result.
 _OF_THE_RUN = {
-    *(name for group in (Reading, Running, Trusting, Reporting) for name in group.__annotations__),
+    *(
+        name
+        for group in (Reading, Running, Trusting, Decoding, Reporting)
+        for name in group.__annotations__
+    ),
     *("data", "name", "scenarios", "test_subjects", "fast"),
 }
 CELL_KEYS = tuple(name for name in OPTIONS if name not in _OF_THE_RUN)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from wekahar import files
-from wekahar.data import Data
+from wekahar.data import OF_FILES, Data
 from wekahar.data import load as load_data
 from wekahar.errors import DataError
 from wekahar.evaluation.schedule import Resources
@@ -87,7 +87,10 @@ def conduct(
         files.check_folder(folder)
     _check(out, names, inputs)
     source = experiment["data"] if in_memory is None else in_memory
-    data = load_data(source, experiment.settings | {"sensors": sensing.to_read(experiment)})
+    reading = experiment.settings | {"sensors": sensing.to_read(experiment)}
+    if isinstance(in_memory, Data):  # The file's keys were for reading its own data.
+        reading |= {key: experiment.overrides.get(key) for key in OF_FILES}
+    data = load_data(source, reading)
     inputs += data.origin.paths
     _check(out, names, inputs)
     facts = _facts(experiment, data)

@@ -12,6 +12,7 @@ from wekahar.evaluation.result import predictions
 from wekahar.evaluation.seconds import every_second
 from wekahar.header import Floats
 from wekahar.learning import metrics
+from wekahar.options import Decoding
 from wekahar.report.results import COLUMNS
 from wekahar.studies.builder import Cell
 from wekahar.studies.experiment import ORDER
@@ -93,7 +94,7 @@ def _curves(cell: Cell) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS["curves"][1:])
 
 
-def _details(cell: Cell, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
+def _details(cell: Cell, frame: pd.DataFrame, decoding: Decoding) -> dict[str, pd.DataFrame]:
     """A cell's rows of the tables other than results."""
     tally = _tally(frame)
     counts = frame.groupby(["subject", "activity", "predicted"], observed=True, sort=False).size()
@@ -108,12 +109,14 @@ def _details(cell: Cell, frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
     if cell.settings["protocol"] == "held-out":
         tables["predictions"] = frame
     if cell.settings["continuous"]:
-        found = every_second(cell.folds).to_dict()
+        found = every_second(cell.folds, decoding).to_dict()
         tables["continuous"] = pd.DataFrame([{k: found[k] for k in COLUMNS["continuous"][1:]}])
     return tables
 
 
-def tabulate(cells: Sequence[Cell], activities: Sequence[str]) -> dict[str, pd.DataFrame]:
+def tabulate(
+    cells: Sequence[Cell], activities: Sequence[str], decoding: Decoding
+) -> dict[str, pd.DataFrame]:
     """Every table but the paper's."""
     rows, pieces = [], defaultdict(list)
     for number, cell in enumerate(cells, 1):
@@ -131,7 +134,7 @@ def tabulate(cells: Sequence[Cell], activities: Sequence[str]) -> dict[str, pd.D
             row |= {"status": "failed", "reason": str(error)}
             continue
         row |= _scores(cell, frame)
-        for name, table in _details(cell, frame).items():
+        for name, table in _details(cell, frame, decoding).items():
             if len(table):
                 pieces[name].append(table.assign(cell=number))
     tables = {"results": pd.DataFrame(rows, columns=["cell", *GRID, *COLUMNS["results"][1:]])}

@@ -10,11 +10,11 @@ import pandas as pd
 from wekahar import files
 from wekahar.errors import DataError, listing, notice
 from wekahar.features.table import FeatureTable, sidecar
-from wekahar.io import devices, parquet, sheets
-from wekahar.io.formats import TEXT
+from wekahar.io import devices, sheets
+from wekahar.io.formats import PARQUET, TEXT, WORKBOOK
 from wekahar.io.pattern import Pattern
 from wekahar.io.tables.assembly import Assembly
-from wekahar.io.tables.parts import Cells, Part, arff_part, frame_part, text_header, text_part
+from wekahar.io.tables.parts import Cells, Piece, arff_part, frame_part, text_header, text_part
 from wekahar.io.tables.roles import Roles
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.columns import words
@@ -24,7 +24,7 @@ from wekahar.signals.recordings import Origin
 from wekahar.sources import Source, file_source
 from wekahar.text import match_key
 
-_SUFFIXES = (*TEXT.suffixes, *sheets.SUFFIXES, *parquet.SUFFIXES)
+_SUFFIXES = (*TEXT.suffixes, *WORKBOOK.suffixes, *PARQUET.suffixes)
 _FROM_PATH = "{} (from the path)"
 
 
@@ -114,7 +114,7 @@ def _once(sources: list[Source], from_path: Mapping[str, Mapping[str, str]]) -> 
     return [source for source in sources if source in firsts.values()]
 
 
-def _with_path(part: Part, from_path: Mapping[str, str]) -> Part:
+def _with_path(part: Piece, from_path: Mapping[str, str]) -> Piece:
     """With a column for the subject or the activity that the file's path gives."""
     roles = [role for role in ("subject", "activity") if role in from_path]
     width, declared = len(part.names), part.declared

@@ -21,7 +21,7 @@ _DATE_CODES = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", 
 
 
 @dataclass
-class Layout(roles.Columns):
+class Layout(roles.SignalColumns):
     """Columns, and where they are in a text."""
 
     dialect: Dialect = field(default_factory=lambda: Dialect(","))

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from wekahar.errors import DataError, listing
 from wekahar.header import Ints
 from wekahar.io import devices
-from wekahar.io.reading import Names, Reading, SensorColumn
+from wekahar.io.reading import Codes, Reading, SensorColumn
 from wekahar.io.text.columns import Triple, kind_in, words
 from wekahar.io.text.layout import Layout
 from wekahar.io.text.roles import MOST_STREAMS
@@ -46,7 +46,7 @@ class Records:
         self._describe()
         self._keep_wanted()
         self._ticks = Ticks(layout, reading)
-        self._names = {"sensor": Names(), "position": Names(), "trial": Names()}
+        self._names = {"sensor": Codes(), "position": Codes(), "trial": Codes()}
         self._kinds: set[str] = set()  # that the sensor column has named
 
     def _describe(self) -> None:

@@ -23,7 +23,7 @@ MOST_STREAMS = 12  # values in the first rows of a column that parts sensors or 
 
 
 @dataclass
-class Columns:
+class SignalColumns:
     """A table's columns, whatever its format."""
 
     names: list[str]  # with any rows of groups and units
@@ -57,7 +57,7 @@ class Columns:
         self.choices.append(f"took its column {self.header[column]} to name sensors")
 
 
-def assign(table: Columns, name: str, named: Mapping[str, str]) -> None:
+def assign(table: SignalColumns, name: str, named: Mapping[str, str]) -> None:
     """Give each role its column: by option, else by name, else by what its cells do."""
 
     def located(wanted: str) -> int:
@@ -82,14 +82,14 @@ def assign(table: Columns, name: str, named: Mapping[str, str]) -> None:
     _find_streams(table)
 
 
-def _free(table: Columns, role: str) -> list[int]:
+def _free(table: SignalColumns, role: str) -> list[int]:
     names, used = table.names if role == "time" else table.header, table.used
     return (
         [] if role in table.roles else [j for j in columns.with_role(role, names) if j not in used]
     )
 
 
-def _find_sensors(table: Columns, name: str) -> None:
+def _find_sensors(table: SignalColumns, name: str) -> None:
     """Add the best columns of each sensor that no option has named."""
     given = {triple.sensor.kind for triple in table.sensors}
     if any(triple.sensor.position for triple in table.sensors):
@@ -117,7 +117,7 @@ def _find_sensors(table: Columns, name: str) -> None:
         raise NotARecording(f"{name} has no accelerometer columns, only {listing(table.names)}.")
 
 
-def _find_names(table: Columns) -> None:
+def _find_names(table: SignalColumns) -> None:
     for role, option in (("subject", "--subject"), ("activity", "--label")):
         found = [j for j in _free(table, role) if table.header[j] != table.device.no_labels]
         if found:
@@ -128,7 +128,7 @@ def _find_names(table: Columns) -> None:
                 )
 
 
-def _find_clock(table: Columns) -> None:
+def _find_clock(table: SignalColumns) -> None:
     if found := _free(table, "time"):
         table.roles["time"] = max(found, key=partial(_fineness, table)) if found[1:] else found[0]
     kinds = Counter(
@@ -141,7 +141,7 @@ def _find_clock(table: Columns) -> None:
                 table.roles.setdefault("date", column)
 
 
-def _fineness(table: Columns, column: int) -> tuple[bool, bool, bool, int]:
+def _fineness(table: SignalColumns, column: int) -> tuple[bool, bool, bool, int]:
     """The best clock has times, is calibrated, keeps rising, and seldom repeats."""
     cells = [cell for cell in table.cells(column) if kind(cell) != "t"]
     calibrated = not re.search(devices.COUNTS, columns.words(table.names[column]))
@@ -155,7 +155,7 @@ def _number(cell: str) -> float:
     return float(cell) if re.fullmatch(NUMBER, cell) else np.nan
 
 
-def _find_streams(table: Columns) -> None:
+def _find_streams(table: SignalColumns) -> None:
     """The columns that tell which sensor, position or trial a row is from."""
     used = table.used
     values = {j: set(table.cells(j)) for j in range(len(table.header)) if j not in used}
@@ -186,7 +186,7 @@ def _names_kind(cell: str) -> bool:
     return bool(named) and len(text.split()) <= 4
 
 
-def _takes_turns(table: Columns, column: int) -> bool:
+def _takes_turns(table: SignalColumns, column: int) -> bool:
     """Whether a column names sensors, as far as the first rows show."""
     known = [table.roles[role] for role in ("subject", "sensor") if role in table.roles]
     known += [*table.positions, *table.trials]

@@ -29,21 +29,19 @@ FIRST_RECORDS = 16  # that show the layout and the clock
 UNIT_SECONDS = (0.9, 10)  # the least and the most that gravity has to show the unit in
 
 
-def pushes(
-    binary: IO[bytes], options: Mapping[str, Any], sensors: Sequence[str], gravity: bool = True
-) -> "Pushes":
+class Pushes:
     """Times (n,) and samples (3, n) of these sensors, from text in any layout that a file may have.
 
-    `options` are the reading options. Without `gravity`, each `acc` is linear acceleration.
+    `options` are the reading options. Without `gravity`, each `acc` is linear acceleration. Iterate
+    over it once. From the first push on, `reading` says whether times are dated.
     """
-    return Pushes(binary, options, sensors, gravity)
-
-
-class Pushes:
-    """Iterate over it once. From the first push on, `reading` says whether times are dated."""
 
     def __init__(
-        self, binary: IO[bytes], options: Mapping[str, Any], sensors: Sequence[str], gravity: bool
+        self,
+        binary: IO[bytes],
+        options: Mapping[str, Any],
+        sensors: Sequence[str],
+        gravity: bool = True,
     ) -> None:
         how = checked({**options, "sensors": kinds_for(sensors)})
         self.reading = Reading(NAME, how)
@@ -58,7 +56,7 @@ class Pushes:
         held: list[Chunk] = []
         for chunk in self._chunks():
             held.append(chunk)
-            if held and (self._parts or self._settle(held, final=False)):
+            if self._parts or self._settle(held, final=False):
                 yield from self._converted(held, final=False)
                 held = []
         if not (held or self._parts):
@@ -135,6 +133,8 @@ class Pushes:
         # Where either side names no position, one can stand for the other.
         if position not in places and (needed == {""} or (places == [""] and len(needed) == 1)):
             position = places[0]
+            if places[1:] and name == self._wanted[0]:
+                notice(f"{NAME}: took {position}, of {listing(places)}. --sensors chooses another.")
         total, linear, pull = (Sensor(kind, position).name for kind in ("acc", "linear", "gravity"))
         ways = [[total], [linear, pull]] if self._gravity else [[linear], [total]]
         for way in ways if wanted.kind == "acc" else [[Sensor(wanted.kind, position).name]]:

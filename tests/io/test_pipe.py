@@ -8,7 +8,7 @@ from support import G, signal
 
 import wekahar
 from wekahar.errors import DataError
-from wekahar.io.stream import pushes
+from wekahar.io.pipe import Pushes
 
 TIMES = np.arange(300) / 50
 ACC, GYRO = signal(TIMES, 2).round(5), (signal(TIMES, 3) / 10).round(5)
@@ -62,7 +62,7 @@ def test_a_stream_gives_the_file_s_samples(tmp_path, name, pipe):
     (path := tmp_path / "a.csv").write_bytes(content.encode(options.get("encoding", "utf-8")))
     found = wekahar.read(path, sensors=sensors, **options)
     times, expected = found.load(found.segments[0])
-    parts = list(pushes(pipe(path.read_bytes()), options, sensors))
+    parts = list(Pushes(pipe(path.read_bytes()), options, sensors))
     assert np.allclose(np.concatenate([part[0] for part in parts]), times)
     for sensor in sensors:
         assert np.allclose(np.hstack([part[1][sensor] for part in parts]), expected[sensor])
@@ -70,7 +70,7 @@ def test_a_stream_gives_the_file_s_samples(tmp_path, name, pipe):
 
 def test_after_the_first_second_each_line_is_pushed_before_the_next_is_read():
     pipe, count = Pipe(BOTH.encode()), 0
-    for times, _ in pushes(pipe, {}, ["acc", "gyro"]):
+    for times, _ in Pushes(pipe, {}, ["acc", "gyro"]):
         assert count or len(times) <= 50
         count += len(times)
         assert pipe.given == count + 1
@@ -88,4 +88,4 @@ def test_after_the_first_second_each_line_is_pushed_before_the_next_is_read():
 )
 def test_refusals(content, sensors, gravity, cause):
     with pytest.raises(DataError, match=cause):
-        list(pushes(Pipe(content.encode()), {}, sensors, gravity))
+        list(Pushes(Pipe(content.encode()), {}, sensors, gravity))
