@@ -17,7 +17,6 @@ SECTIONS = {
     "cwa": reading.against_actfast,
     "week": reading.day_and_week,
     "memory": default.memory,
-    "scale": commands.scale,
     "commands": commands.each,
 }
 ON_REQUEST = {

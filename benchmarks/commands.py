@@ -1,26 +1,7 @@
-"""Each command and its Python call, and how time and memory grow."""
-
-import re
+"""Each command and its Python call."""
 
 import wekahar
-from benchmarks.tools import WEKAHAR, best, command, say, wisdm_files
-
-
-def scale(scratch):
-    name, files = wisdm_files(scratch)
-    times = []
-    for copies in (1, 10):
-        (folder := scratch / f"x{copies}").mkdir()
-        for copy in range(copies):
-            for path in files:
-                (folder / f"{copy}{path.name}").write_bytes(
-                    re.sub(rb"(?m)^(?=\d)", b"%d" % (copy + 1), path.read_bytes())
-                )
-        seconds, peak, _ = command(*WEKAHAR, "arff", folder, "-o", scratch / "a.arff")
-        times.append(seconds)
-        say(
-            f"arff on {copies} x {name}: {seconds:.1f} s ({seconds / times[0]:.1f}x), {peak:.0f} MB"
-        )
+from benchmarks.tools import WEKAHAR, best, command, say
 
 
 def each(scratch):

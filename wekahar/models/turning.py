@@ -14,7 +14,7 @@ Turn = Mapping[str, str]  # the axes to reverse at each position, such as {"thig
 
 REVERSALS = ["".join(axes) for axes in product(("", "x"), ("", "y"), ("", "z"))][1:]
 MOVING = 0.5  # m/s²
-LEAST_MOVING, MOST = 6, 60  # windows
+LEAST_MOVING, FEW, MOST = 6, 9, 60  # windows
 GAIN = 0.04  # in the logarithm of the squared distance
 AGREEMENT = 0.7  # the share of windows that must come nearer
 ORDINARY = 0.95  # Turned back, the typical window must be no odder than this share of new people's.
@@ -43,16 +43,31 @@ def find(model: Model, windows: Windows, size: Floats) -> Turn:
         counts = np.bincount(linear.logits(scores).argmax(axis=1))
         return linear.distances(scores)[:, 1], int(np.count_nonzero(counts >= 0.1 * len(rows)))
 
+    positions = dict.fromkeys(Sensor.named(name).position for name in windows)
+    promising = {position: _promising(model, sample, position) for position in positions}
+    if not any(promising.values()):
+        return {}
     turn: dict[str, str] = {}
     distances, activities = judged(turn)
-    for position in dict.fromkeys(Sensor.named(name).position for name in windows):
-        trials = {axes: judged(turn | {position: axes}) for axes in REVERSALS}
+    for position in filter(promising.get, positions):
+        trials = {axes: judged(turn | {position: axes}) for axes in promising[position]}
         axes = min(trials, key=lambda axes: np.median(trials[axes][0]))
         gains = distances - trials[axes][0]
         if np.median(gains) > GAIN and np.mean(gains > 0) >= AGREEMENT:
             turn[position], (distances, activities) = axes, trials[axes]
     ordinary = np.median(distances) <= np.quantile(linear.held_out[:, 1], ORDINARY)
     return turn if ordinary and activities > 1 else {}
+
+
+def _promising(model: Model, sample: Windows, position: str) -> list[str]:
+    """The reversals that bring a few of the windows nearer. Usually none does, which saves time."""
+    assert model.linear
+    few = {name: values[some(np.arange(len(values)), FEW)] for name, values in sample.items()}
+    trials = [turned(few, {position: axes}) for axes in ["", *REVERSALS]]
+    X = model.inputs({name: np.concatenate([each[name] for each in trials]) for name in few})
+    distances = model.linear.distances(model.linear.scores(X))[:, 1].reshape(len(trials), -1)
+    gains = np.median(distances[0] - distances[1:], axis=1)
+    return [axes for axes, gain in zip(REVERSALS, gains, strict=True) if gain > 0]
 
 
 def described(turn: Turn) -> str:
