@@ -8,7 +8,7 @@ import psutil
 import pytest
 from support import python
 
-from wekahar.evaluation import cache, pace, pools, schedule
+from wekahar.evaluation import cache, estimates, pools, schedule
 from wekahar.evaluation.schedule import Resources, Task
 
 
@@ -84,11 +84,11 @@ def test_the_cache_passes_no_keyword_that_numpy_2_0_would_save(fresh_cache, monk
 
 
 def test_the_estimate_learns_each_kind_s_pace_and_leaves_out_what_is_cached(fresh_cache):
-    pace.Pace().save()  # A later run replaces it.
-    earlier = pace.Pace()
-    earlier.record("slow", pace.Timing(expected=100, taken=400))
-    earlier.record("quick", pace.Timing(expected=100, taken=900, first=True))  # It compiled.
-    earlier.record("quick", pace.Timing(expected=100, taken=10))
+    estimates.Pace().save()  # A later run replaces it.
+    earlier = estimates.Pace()
+    earlier.record("slow", estimates.Timing(expected=100, taken=400))
+    earlier.record("quick", estimates.Timing(expected=100, taken=900, first=True))  # It compiled.
+    earlier.record("quick", estimates.Timing(expected=100, taken=10))
     earlier.save()
     tasks = [
         task(f"{kind}{n}", dict, seconds=10, kind=kind)
@@ -104,9 +104,9 @@ def test_the_estimate_learns_each_kind_s_pace_and_leaves_out_what_is_cached(fres
 
 @pytest.mark.parametrize("content", ["", "[1]", '{"a": 0}', '{"a": "b"}'])
 def test_a_damaged_pace_is_forgotten(fresh_cache, content):
-    pace.Pace().save()
-    (fresh_cache.parent / "pace" / "pace.json").write_text(content)
-    assert pace.Pace().of_each(["a"]) == {"a": 1}
+    estimates.Pace().save()
+    (fresh_cache.parent / "pace" / "estimates.json").write_text(content)
+    assert estimates.Pace().of_each(["a"]) == {"a": 1}
 
 
 def test_a_worker_that_was_started_early_does_the_work():
