@@ -192,7 +192,8 @@ def test_the_explorer_opens(tmp_path):
             java = explorer.children()
         finally:
             explorer.terminate()
-            explorer.wait()
+            running = psutil.wait_procs([explorer], timeout=30)[1]
             time.sleep(0.2)
             screen.terminate()
+    assert not running
     assert not psutil.wait_procs(java, timeout=5)[1] or java[0].status() == psutil.STATUS_ZOMBIE

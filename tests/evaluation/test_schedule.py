@@ -105,7 +105,7 @@ def test_the_estimate_learns_each_kind_s_pace_and_leaves_out_what_is_cached(fres
 @pytest.mark.parametrize("content", ["", "[1]", '{"a": 0}', '{"a": "b"}'])
 def test_a_damaged_pace_is_forgotten(fresh_cache, content):
     estimates.Pace().save()
-    (fresh_cache.parent / "pace" / "estimates.json").write_text(content)
+    (fresh_cache.parent / "pace" / "pace.json").write_text(content)
     assert estimates.Pace().of_each(["a"]) == {"a": 1}
 
 

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from wekahar.bridge import addons, jvm, packages, schemes
@@ -24,9 +25,12 @@ def explorer(file: PathLike) -> None:
             "To add them, run: wekahar setup --source packages"
         )
     command = jvm.command("weka.gui.explorer.Explorer", str(path.absolute()))
-    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace")
+    # Not a pipe: a signal that comes while one is being read can go unhandled until it closes.
+    with tempfile.TemporaryFile("w+", errors="replace") as said:
+        done = subprocess.run(command, stderr=said)
+        said.seek(0)
+        reasons = [line.rstrip() for line in said if line[:1].strip()]
     if done.returncode:
-        reasons = [line for line in done.stderr.splitlines() if line[:1].strip()]
         raise WekaError(f"the Explorer stopped: {reasons[-1] if reasons else done.returncode}")
 
 

@@ -44,7 +44,8 @@ class Experiment:
     @property
     def name(self) -> str:
         """A name that is safe in a path: the stem of `...toml` would lead out of a folder."""
-        return self.path.stem.strip(". ") or "experiment"
+        stem = self.path.name.rpartition(".")[0] or self.path.name  # Path.stem varies by Python.
+        return stem.strip(". ") or "experiment"
 
     @property
     def built_in(self) -> bool:
