@@ -75,7 +75,7 @@ class Labels:
     @property
     def other_labels(self) -> dict[str, int]:
         """The data's own labels that the model does not know, with their windows."""
-        counts = self.windows["truth"].value_counts()
+        counts = self.windows["truth"].value_counts(sort=False)
         return {k: int(n) for k, n in counts.items() if n and k not in self.activities}
 
     @property
