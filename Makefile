@@ -43,6 +43,7 @@ bench: $(VENV)/.bench $(VENV)/.fast
 $(VENV)/.base: setup.cfg
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/python -m pip install --quiet --editable .
+	@$(BIN)/python -m compileall -q wekahar
 	@touch $@
 
 # Where pip can see a CPU build of this release, it takes that and not the large GPU build.

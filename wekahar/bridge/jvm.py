@@ -97,7 +97,13 @@ def tuning() -> list[str]:
     """Options for a JVM that trains many models. They change no result."""
     chosen = [
         "-XX:+UseCompactObjectHeaders",
+        "-XX:-UseCompressedOops",  # Weka's networks spend their time following references.
         "-XX:LoopUnrollLimit=0",  # Weka's loops are short, and full of calls.
+        # With every core busy, optimising costs training time. So code must be ten times as hot.
+        "-XX:Tier4InvocationThreshold=50000",
+        "-XX:Tier4MinInvocationThreshold=6000",
+        "-XX:Tier4CompileThreshold=150000",
+        "-XX:Tier4BackEdgeThreshold=400000",
     ]
     if sys.platform == "linux":
         chosen.append("-XX:+UseTransparentHugePages")

@@ -1,5 +1,7 @@
 """The command line: arguments in, a call, output out."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -19,6 +21,8 @@ def _stop(number: int, frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(20_000)  # Imports make many objects, and little garbage.
+    atexit.register(gc.freeze)  # Nor is any worth finding on the way out.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _stop)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from wekahar.evaluation import continuous
 from wekahar.evaluation.cache import key
@@ -107,5 +108,5 @@ class Material:
                 count = len(some) * values.shape[1]
                 X[filled : filled + count] = values[some].reshape(count, X.shape[1])
                 filled += count
-        people = np.unique(subjects, return_inverse=True)[1]
+        people = pd.factorize(subjects, sort=True)[0]
         return Rows(X, y[sources], people[sources], sources)

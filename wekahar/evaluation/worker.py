@@ -4,6 +4,7 @@ It is a plain subprocess, so the caller's script is never imported again, and ne
 guard. It has its own JVM, and waits a while after a run in case another follows.
 """
 
+import gc
 import os
 import pickle
 import queue
@@ -96,11 +97,14 @@ def main() -> None:
     calls: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_listen, args=(incoming, calls), daemon=True).start()
 
+    gc.disable()
     from wekahar.bridge import jvm
 
     jvm.extra_options += ["-XX:+ExitOnOutOfMemoryError", f"-XX:MaxRAMPercentage={sys.argv[1]}"]
     jvm.extra_options += jvm.tuning()
     import_module("wekahar.learning.steps")  # Now, in case the first call is still being prepared.
+    gc.freeze()  # Each of Java's collections sets off one of Python's, which need not visit these.
+    gc.enable()
     with suppress(queue.Empty):
         while call := calls.get(timeout=IDLE_SECONDS):
             try:

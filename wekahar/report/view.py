@@ -27,7 +27,12 @@ class Group:
     view: "View"
 
     def scored(self, protocol: str) -> pd.DataFrame:
-        return self.cells[(self.cells["protocol"] == protocol) & (self.cells["status"] == "ok")]
+        return self._scored[protocol]
+
+    @cached_property
+    def _scored(self) -> dict[str, pd.DataFrame]:
+        finished = self.cells[self.cells["status"] == "ok"]
+        return {protocol: finished[finished["protocol"] == protocol] for protocol in PROTOCOLS}
 
     def best(self, protocol: str = "held-out") -> Any:
         cells = self.scored(protocol)

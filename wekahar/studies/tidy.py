@@ -1,6 +1,6 @@
 """Finished cells to tidy tables."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +23,7 @@ _AFTER = ORDER.index("classifier") + 1
 _COLUMN = {key: key for key in ("part", *ORDER[:_AFTER], "protocol", *ORDER[_AFTER:])}
 _COLUMN["select"] = "selector"
 GRID = list(_COLUMN.values())
+Rows = list[tuple[Any, ...]]  # of a tidy table: its `COLUMNS`, after the cell
 
 
 def _text(value: Any, separator: str) -> str:
@@ -47,30 +48,50 @@ def grid_values(cell: Cell) -> dict[str, str]:
     }
 
 
-def _tally(frame: pd.DataFrame) -> Floats:
-    true, predicted = (frame[name].cat.codes.to_numpy() for name in ("activity", "predicted"))
-    return metrics.tally(metrics.confusion(true, predicted, len(frame["activity"].cat.categories)))
+def _tallies(cell: Cell) -> Floats:
+    """Shape (folds, 3, classes)."""
+    matrices = [
+        metrics.confusion(fold.table.y[fold.test], fold.predicted, len(fold.table.labels))
+        for fold in cell.folds
+    ]
+    return metrics.tally(np.array(matrices))
 
 
-def _scores(cell: Cell, frame: pd.DataFrame) -> dict[str, Any]:
-    tally = _tally(frame)
+def _scores(cell: Cell, tally: Floats) -> dict[str, Any]:
     scores = {name: float(value) for name, value in metrics.scores(tally).items()}
     if cell.settings["scenario"] is not None:
         right, true, _ = tally if cell.settings["rest"] == "drop" else tally[:, :-1]
         scores["scenario_accuracy"] = right.sum() / true.sum() if true.any() else np.nan
-    return scores | {"windows": len(frame)}
+    return scores | {"windows": int(tally[1].sum())}
 
 
-def _folds(cell: Cell, frame: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for (number, tested), fold in zip(frame.groupby("fold"), cell.folds, strict=True):
-        sizes = {"windows": len(tested), "trained": len(fold.train)}
+def _counts(cell: Cell) -> Rows:
+    """In the order of the table's rows."""
+    table, rows = cell.folds[0].table, np.concatenate([fold.test for fold in cell.folds])
+    predicted = np.concatenate([fold.predicted for fold in cell.folds])[np.argsort(rows)]
+    rows = np.sort(rows)
+    found = Counter(
+        zip(table.subjects[rows], table.y[rows].tolist(), predicted.tolist(), strict=True)
+    )
+    return [(who, table.labels[a], table.labels[b], n) for (who, a, b), n in found.items()]
+
+
+def _classes(cell: Cell, tally: Floats) -> Rows:
+    scores = metrics.per_class(tally)
+    columns = [scores[name] for name in COLUMNS["classes"][2:-1]]
+    return list(zip(cell.folds[0].table.labels, *columns, tally[1].astype(int), strict=True))
+
+
+def _folds(cell: Cell, tallies: Floats) -> Rows:
+    scores, rows = metrics.scores(tallies), []
+    for index, fold in enumerate(cell.folds):
+        own = [scores[name][index] for name in metrics.METRICS]
         tuned = "; ".join(f"{name}={value}" for name, value in fold.tuned.items())
-        rows.append({"fold": number, "tuned": tuned} | sizes | metrics.scores(_tally(tested)))
-    return pd.DataFrame(rows).astype(dict.fromkeys(metrics.METRICS, float))
+        rows.append((index + 1, len(fold.train), len(fold.test), *own, tuned))
+    return rows
 
 
-def _selections(cell: Cell) -> pd.DataFrame:
+def _selections(cell: Cell) -> Rows:
     """Fold 0 is a choice made once, on the whole table. PCA's choice is of axes."""
     folds = dict(enumerate(cell.folds, 1))
     if cell.settings["fit_on"] == "table":
@@ -82,35 +103,28 @@ def _selections(cell: Cell) -> pd.DataFrame:
             rows += [(number, j + 1, name, int(j in chosen)) for j, name in enumerate(names)]
         elif cell.settings["axes"] == "pca" and (recipe := fold.table.recipe):
             rows += [(number, j + 1, a, int(a in recipe.axes)) for j, a in enumerate("xyz")]
-    return pd.DataFrame(rows, columns=COLUMNS["selections"][1:])
+    return rows
 
 
-def _curves(cell: Cell) -> pd.DataFrame:
-    rows = [
+def _curves(cell: Cell) -> Rows:
+    return [
         (number, epoch, loss)
         for number, fold in enumerate(cell.folds, 1)
         for epoch, loss in enumerate(fold.fitted.result["losses"], 1)
     ]
-    return pd.DataFrame(rows, columns=COLUMNS["curves"][1:])
 
 
-def _details(cell: Cell, frame: pd.DataFrame, decoding: Decoding) -> dict[str, pd.DataFrame]:
-    """A cell's rows of the tables other than results."""
-    tally = _tally(frame)
-    counts = frame.groupby(["subject", "activity", "predicted"], observed=True, sort=False).size()
-    classes = metrics.per_class(tally) | {"windows": tally[1].astype(int)}
+def _details(cell: Cell, tallies: Floats, decoding: Decoding) -> dict[str, Rows]:
     tables = {
-        "counts": counts.reset_index(name="windows").astype({"activity": str, "predicted": str}),
-        "classes": pd.DataFrame({"activity": frame["activity"].cat.categories} | classes),
-        "folds": _folds(cell, frame),
+        "counts": _counts(cell),
+        "classes": _classes(cell, tallies.sum(axis=0)),
+        "folds": _folds(cell, tallies),
         "selections": _selections(cell),
         "curves": _curves(cell),
     }
-    if cell.settings["protocol"] == "held-out":
-        tables["predictions"] = frame
     if cell.settings["continuous"]:
         found = every_second(cell.folds, decoding).to_dict()
-        tables["continuous"] = pd.DataFrame([{k: found[k] for k in COLUMNS["continuous"][1:]}])
+        tables["continuous"] = [tuple(found[name] for name in COLUMNS["continuous"][1:])]
     return tables
 
 
@@ -118,28 +132,32 @@ def tabulate(
     cells: Sequence[Cell], activities: Sequence[str], decoding: Decoding
 ) -> dict[str, pd.DataFrame]:
     """Every table but the paper's."""
-    rows, pieces = [], defaultdict(list)
+    results, windows, details = [], [], defaultdict(list)
     for number, cell in enumerate(cells, 1):
         row: dict[str, Any] = {"cell": number, **grid_values(cell), "windows": 0}
         row |= {"status": "ok", "reason": "", "lost_classes": ""}
-        rows.append(row)
+        results.append(row)
         if cell.table is None:
             row |= {"status": "skipped", "reason": str(cell.skipped)}
             continue
         if cell.settings["scenario"] is None:
             row["lost_classes"] = ", ".join(a for a in activities if a not in cell.table.labels)
         try:
-            frame = predictions(cell.folds)
+            tallies = _tallies(cell)
         except WekaError as error:
             row |= {"status": "failed", "reason": str(error)}
             continue
-        row |= _scores(cell, frame)
-        for name, table in _details(cell, frame, decoding).items():
-            if len(table):
-                pieces[name].append(table.assign(cell=number))
-    tables = {"results": pd.DataFrame(rows, columns=["cell", *GRID, *COLUMNS["results"][1:]])}
+        row |= _scores(cell, tallies.sum(axis=0))
+        for name, rows in _details(cell, tallies, decoding).items():
+            details[name] += [(number, *each) for each in rows]
+        if cell.settings["protocol"] == "held-out":
+            windows.append(predictions(cell.folds).assign(cell=number))
+    joined = pd.concat(windows or [pd.DataFrame()], ignore_index=True)
+    tables = {
+        "results": pd.DataFrame(results, columns=["cell", *GRID, *COLUMNS["results"][1:]]),
+        "predictions": joined.reindex(columns=list(COLUMNS["predictions"])),
+    }
     for name, columns in COLUMNS.items():
-        if name not in ("results", "paper"):
-            joined = pd.concat(pieces[name] or [pd.DataFrame()], ignore_index=True)
-            tables[name] = joined.reindex(columns=list(columns))
+        if name not in (*tables, "paper"):
+            tables[name] = pd.DataFrame(details[name], columns=list(columns))
     return tables
