@@ -34,7 +34,7 @@ def _python_versions() -> dict[str, str]:
         with suppress(metadata.PackageNotFoundError):
             found[name] = metadata.version(name)
     # Feature code needs no place here: a key holds the features' values.
-    patterns = ("bridge/*.py", "header.py", "learning/**/*.py", "evaluation/plan.py")
+    patterns = ("bridge/*.py", "header.py", "learning/*.py", "evaluation/*.py")
     code = [path.read_bytes() for pattern in patterns for path in sorted(root.glob(pattern))]
     return found | {"fold code": key(*code)[:12]}
 

@@ -67,7 +67,7 @@ def wall_seconds(tasks: Iterable[float], workers: int) -> float:
     return max(sum(lengths) / workers, max(lengths, default=0))
 
 
-def duration(seconds: float) -> str:
+def roughly(seconds: float) -> str:
     """A time as roughly as an estimate deserves: "8 s", "45 s", "3 min", "2.5 h"."""
     if seconds < 20:
         return f"{max(1, round(seconds))} s"

@@ -17,10 +17,8 @@ from tqdm import tqdm
 from wekahar.errors import OptionError, WekaError, WekaharError
 from wekahar.evaluation import pools
 from wekahar.evaluation.cache import Arrays, Cache
-from wekahar.evaluation.estimates import Pace, Timing, duration, wall_seconds
+from wekahar.evaluation.estimates import Pace, Timing, roughly, wall_seconds
 from wekahar.evaluation.pools import Pool
-
-__all__ = ["Resources", "Task", "duration", "estimate", "run"]
 
 INLINE_SECONDS = 2
 START_SECONDS = 3  # for a worker and its JVM
@@ -226,7 +224,7 @@ def run(tasks: Sequence[Task], resources: Resources) -> None:
                 next_report, left = gone + interval, max(state.seconds_left(), gone / 50, 1)
                 bar.desc = (
                     f"{len(costs) - len(state.left):,} of {len(costs):,} tasks, "
-                    f"{bar.format_interval(gone)} gone, about {duration(left)} left"
+                    f"{bar.format_interval(gone)} gone, about {roughly(left)} left"
                 )
                 bar.update(gone / (gone + left) - bar.n)
         state.pace.save()

@@ -7,6 +7,7 @@ import numpy as np
 from wekahar.header import Floats, Ints
 
 METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
+BANDS = 15  # of confidence
 
 
 def confusion(true: Any, predicted: Any, classes: int) -> Ints:
@@ -53,7 +54,7 @@ def kappa(matrix: Ints) -> float:
     return (float(right.sum()) - chance) / (1 - chance) if chance < 1 else 1.0
 
 
-def calibration_error(confidence: Any, right: Any, bins: int = 15) -> float:
+def calibration_error(confidence: Any, right: Any) -> float:
     """The expected calibration error: the gap to accuracy, over equal bands of confidence."""
-    bands = np.minimum((np.asarray(confidence) * bins).astype(int), bins - 1)
+    bands = np.minimum((np.asarray(confidence) * BANDS).astype(int), BANDS - 1)
     return float(np.abs(np.bincount(bands, confidence - right)).sum() / len(bands))

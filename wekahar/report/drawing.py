@@ -98,6 +98,5 @@ class Picture:
         self.figure.set_layout_engine(None)  # Laid out once, for all formats.
         return content.getvalue()
 
-    def address(self, kind: str = "svg") -> str:
-        media = {"svg": "svg+xml"}.get(kind, kind)
-        return f"data:image/{media};base64,{base64.b64encode(self.render(kind)).decode()}"
+    def address(self) -> str:
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.render('svg')).decode()}"

@@ -11,9 +11,10 @@ from wekahar.bridge import selectors
 from wekahar.data import Data
 from wekahar.errors import notice
 from wekahar.evaluation import cache
+from wekahar.evaluation.estimates import roughly
 from wekahar.evaluation.evaluate import check_decoding
 from wekahar.evaluation.plan import Plan
-from wekahar.evaluation.schedule import Resources, duration
+from wekahar.evaluation.schedule import Resources
 from wekahar.learning.steps import OWN_SELECTORS
 from wekahar.options import Decoding, Running, given, settled
 from wekahar.report.results import FORMAT
@@ -98,5 +99,5 @@ class Engine:
             folds, protocols = sum(len(cell.folds) for cell in cells), self.experiment["protocol"]
             notice(
                 f"the plan: cells {len(cells):,} ({' and '.join(protocols)}), folds {folds:,}, "
-                f"tasks left {tasks:,}; about {duration(seconds)}."
+                f"tasks left {tasks:,}; about {roughly(seconds)}."
             )
