@@ -29,11 +29,11 @@ class _WekaEstimator(BaseEstimator):
 
     def _encode(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Ints]:
         values, labels = self._validate(X, y)
-        check_classification_targets(labels)
         if self.header:
             self.classes_: NDArray[Any] = np.arange(len(self.header.labels))
             self.header_ = self.header
             return values, labels
+        check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         if len(self.classes_) < 2:
             raise DataError("y holds one class only. Give rows of two classes or more.")

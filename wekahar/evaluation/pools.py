@@ -6,7 +6,7 @@ import pickle
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -59,8 +59,8 @@ def start_early(jobs: int) -> None:
 class _Crew:
     """The workers of one run. One that dies is replaced, and only its task starts again."""
 
-    def __init__(self, jobs: int) -> None:
-        self.launch = _launch(jobs)
+    def __init__(self, launch: Launch) -> None:
+        self.launch = launch
         self.busy: set[Worker] = set()
         self.stopped = False
 
@@ -96,8 +96,8 @@ class _Crew:
 
 
 @contextmanager
-def local(jobs: int) -> Iterator[Pool]:
-    crew = _Crew(jobs)
+def local(jobs: int, launch: Launch | None = None) -> Iterator[Pool]:
+    crew = _Crew(launch or _launch(jobs))
     with ThreadPoolExecutor(jobs) as threads:
         try:
             yield Pool(
@@ -105,6 +105,12 @@ def local(jobs: int) -> Iterator[Pool]:
             )
         finally:
             crew.stop()
+
+
+def spare() -> AbstractContextManager[Pool | None]:
+    """The workers that a run has left idle, if they can work side by side."""
+    with _lock:
+        return local(len(_idle), _idle[0].launch) if len(_idle) > 1 else nullcontext()
 
 
 @contextmanager

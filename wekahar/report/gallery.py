@@ -1,33 +1,47 @@
 """Which figures a study gets. Whatever is too many to draw is said to be left out."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wekahar.errors import listing
-from wekahar.report import details, drawing, figures
-from wekahar.report.drawing import Picture
+from wekahar.evaluation import pools
 from wekahar.report.view import PROTOCOLS, Group, View
 from wekahar.text import distinct, slug
 
+if TYPE_CHECKING:  # matplotlib is slow to import, so only the process that draws does.
+    from wekahar.report.drawing import Picture
+
 MOST_GROUPS, MOST_CLASSES, FEW_CELLS = 24, 60, 6
+Images = list[tuple[str, str]]  # a caption and an address for each
 
 
-def _main(view: View, groups: list[Group]) -> Iterator[Picture]:
+def _scored(view: View) -> list[Group]:
+    return [group for group in view.groups if (group.cells["status"] == "ok").any()]
+
+
+def _main(view: View, groups: list[Group]) -> Iterator["Picture"]:
+    from wekahar.report import figures
+
     for part in view.parts:
         if own := [group for group in groups if group.cells["part"].iloc[0] == part]:
             name = f"protocols-{slug(part)}" if len(view.parts) > 1 else "protocols"
             yield figures.intervals(view, own, name)
 
 
-def _features(view: View) -> Iterator[Picture]:
+def _features(view: View, groups: list[Group]) -> Iterator["Picture"]:
+    from wekahar.report import details
+
     held_out = view.choices.query("protocol == 'held-out' and folds > 1")
     if (held_out["selector"] != "none").any():
         yield details.selections(view, held_out)
 
 
-def _others(view: View, groups: list[Group]) -> Iterator[Picture]:
+def _others(view: View, groups: list[Group]) -> Iterator["Picture"]:
+    from wekahar.report import details, figures
+
     for group in groups:
         for key in group.keys:
             if key in figures.SWEEPS and (key != "first_features" or group.cells[key].all()):
@@ -48,41 +62,66 @@ def _confused(groups: list[Group]) -> Iterator[tuple[Group, Any]]:
         yield from ((group, cell) for cell in (cells[:1] if len(groups) > 2 else cells))
 
 
-def pictures(view: View) -> tuple[dict[str, list[Picture]], list[str]]:
-    """The figures of each section of the page, and sentences on what they leave out."""
-    groups, left_out = [g for g in view.groups if (g.cells["status"] == "ok").any()], []
+def _confusions(view: View, groups: list[Group]) -> Iterator["Picture"]:
+    from wekahar.report import details
+
+    for group, cell in _confused(groups):
+        if len(view.per_activity(cell)) <= MOST_CLASSES:
+            yield details.confusion(view, group, cell)
+
+
+SECTIONS = {"confusions": _confusions, "main": _main, "features": _features, "others": _others}
+
+
+def left_out(view: View) -> list[str]:
+    groups, said = _scored(view), []
     if more := [group.name for group in groups[MOST_GROUPS:]]:
-        left_out.append(f"The figures leave out {listing(more)}; the tables have them.")
-    groups = groups[:MOST_GROUPS]
-    wanted = list(_confused(groups))
-    small = [(g, cell) for g, cell in wanted if len(view.per_activity(cell)) <= MOST_CLASSES]
-    if len(small) < len(wanted):
-        left_out.append(f"No confusion matrix of over {MOST_CLASSES} classes is drawn.")
-    if len(small) < (scored := (view.cells["status"] == "ok").sum()):
-        left_out.append(
-            f"Confusion matrices are drawn for {len(small)} of {scored} cells, the best; "
+        said.append(f"The figures leave out {listing(more)}; the tables have them.")
+    sizes = [len(view.per_activity(cell)) for _, cell in _confused(groups[:MOST_GROUPS])]
+    drawn = sum(size <= MOST_CLASSES for size in sizes)
+    if drawn < len(sizes):
+        said.append(f"No confusion matrix of over {MOST_CLASSES} classes is drawn.")
+    if drawn < (scored := (view.cells["status"] == "ok").sum()):
+        said.append(
+            f"Confusion matrices are drawn for {drawn} of {scored} cells, the best; "
             "counts.csv has them all."
         )
-    found = {
-        "main": list(_main(view, groups)),
-        "features": list(_features(view)),
-        "others": list(_others(view, groups)),
-        "confusions": [details.confusion(view, *each) for each in small],
-    }
-    return found, left_out
+    return said
 
 
-def write(view: View, folder: Path) -> tuple[dict[str, list[tuple[str, str]]], list[str]]:
-    """Save each figure as PDF. Returns each section's captions and images, and what is left out."""
-    folder.mkdir()
-    images = defaultdict(list)
+def pictures(view: View, section: str) -> list["Picture"]:
+    return list(SECTIONS[section](view, _scored(view)[:MOST_GROUPS]))
+
+
+def _write(view: View, section: str, folder: Path) -> Images:
+    from wekahar.report import drawing
+
+    images = []
     with drawing.style():
-        sections, left_out = pictures(view)
-        placed = [(section, picture) for section, own in sections.items() for picture in own]
-        names = distinct(picture.name for _, picture in placed)
-        for (section, picture), name in zip(placed, names, strict=True):
+        found = pictures(view, section)
+        for picture, name in zip(found, distinct(each.name for each in found), strict=True):
             if view.run["data"]["simulated"]:
                 drawing.mark_simulated(picture.figure)
-            images[section].append((picture.caption, picture.address()))
+            images.append((picture.caption, picture.address()))
             (folder / f"{name}.pdf").write_bytes(picture.render("pdf"))
-    return images, left_out
+    return images
+
+
+@contextmanager
+def writing(view: View, folder: Path) -> Iterator[Callable[[str], Images]]:
+    """Save each figure as PDF. Yields a function that gives a section's images.
+
+    Idle workers draw meanwhile, unless the caller may have given matplotlib settings of their own.
+    """
+    folder.mkdir()
+    with nullcontext() if "matplotlib" in sys.modules else pools.spare() as pool:
+        sent = {}
+        if pool:
+            sent = {name: pool.submit(_write, view, name, folder.absolute()) for name in SECTIONS}
+
+        def images(section: str) -> Images:
+            drawn = sent[section].result() if sent else None
+            # A worker gives text if it fails. Here, the same fault raises its own error.
+            return drawn if isinstance(drawn, list) else _write(view, section, folder)
+
+        yield images

@@ -8,16 +8,26 @@ from rich.console import Console
 from rich.text import Text
 
 from wekahar import files
-from wekahar.report import appendix, latex, methods, page, scores, selections, summary
+from wekahar.report import (
+    appendix,
+    experimenter,
+    gallery,
+    latex,
+    methods,
+    page,
+    scores,
+    selections,
+    summary,
+)
+from wekahar.report.gallery import Images
 from wekahar.report.page import Section
-from wekahar.report.results import Results
+from wekahar.report.results import COLUMNS, Results
 from wekahar.report.table import Table, as_text
 from wekahar.report.view import View
 from wekahar.text import distinct, printable
 
 FILES = ("report.html", "methods.txt", "experimenter.arff")
 FOLDERS = ("tables", "figures")
-Images = list[tuple[str, str]]
 
 
 class Report(Results):
@@ -114,10 +124,17 @@ class Report(Results):
 
     def write_report(self, folder: Path) -> None:
         """The page, the methods, the Experimenter's file, each table for papers, each figure."""
-        from wekahar.report import experimenter, gallery
-
-        self._write_tables_for_papers(folder / "tables")
-        images, left_out = gallery.write(self.view, folder / "figures")
+        # Workers get a view of their own, which stays as it is while it is sent.
+        tables = {name: getattr(self, name) for name in COLUMNS}
+        plain = Results(self.run, **tables | {"predictions": self.predictions[:0]})
+        with gallery.writing(View(plain), folder / "figures") as drawn:
+            self._write_tables_for_papers(folder / "tables")
+            text = "\n\n".join([methods.paragraph(self.view), *methods.citations(self.view)])
+            (folder / "methods.txt").write_text(printable(text) + "\n", "utf-8")
+            if len(self.folds):
+                (folder / "experimenter.arff").write_text(experimenter.render(self.view), "utf-8")
+            left_out = gallery.left_out(self.view)
+            images = {section: drawn(section) for section in gallery.SECTIONS}
         sections = {title: Section(title, each, most_rows=0) for title, each in self.tables.items()}
         ordered = [
             Section("Scores", [t for t in self.tables["Scores"] if t.terminal], most_rows=36),
@@ -132,7 +149,3 @@ class Report(Results):
             Section("How to repeat it", facts=self._facts()),
         ]
         (folder / "report.html").write_text(self._page(ordered, images["main"], True), "utf-8")
-        text = "\n\n".join([methods.paragraph(self.view), *methods.citations(self.view)])
-        (folder / "methods.txt").write_text(printable(text) + "\n", "utf-8")
-        if len(self.folds):
-            (folder / "experimenter.arff").write_text(experimenter.render(self.view), "utf-8")
