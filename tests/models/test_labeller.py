@@ -304,3 +304,38 @@ def test_labels_never_replace_a_model_nor_an_export_a_user_s_arff(model, tmp_pat
     ):
         with pytest.raises(WekaharError, match=cause):
             write(name)
+
+
+def actigraph(path, *parts):
+    """ActiLife's export, which repeats the last sample while the device sleeps."""
+    rows = (pd.DataFrame(np.vstack(parts)) / 9.81).to_csv(index=False, header=False)
+    path.write_text(
+        "--- Data File Created By ActiGraph GT3X+ ActiLife v6 at 25 Hz ---\n"
+        f"Accelerometer X,Accelerometer Y,Accelerometer Z\n{rows}"
+    )
+    return path
+
+
+def asleep(minutes):
+    return still(minutes, noise=0)
+
+
+def test_a_short_idle_sleep_is_wear_of_an_unknown_activity(model, tmp_path, caplog):
+    worn = NEW[XYZ].to_numpy()[:2000]
+    labels = wekahar.predict(model, actigraph(tmp_path / "a.csv", worn, asleep(10), worn[::-1]))
+    assert "non-wear" not in labels.totals
+    assert labels.totals["unknown"] == pytest.approx(600, abs=8)
+    assert labels.summary()["wear"].item() == pytest.approx(760, abs=1)
+    assert "worn elsewhere" not in caplog.text
+
+
+def test_idle_sleeps_count_towards_a_still_hour(model, tmp_path):
+    worn, rest = NEW[XYZ].to_numpy()[:2000], [still(0.2), asleep(21)] * 3
+    bouts = wekahar.predict(model, actigraph(tmp_path / "a.csv", worn, *rest, worn[::-1])).bouts
+    assert set(bouts.query("80 < end < 3897")["activity"]) == {"non-wear"}
+
+
+def test_filler_is_not_worn_however_short(model):
+    worn = NEW[XYZ].to_numpy()[:2000]
+    labels = wekahar.predict(model, recording(worn, np.zeros((500, 3)), worn[::-1]))
+    assert labels.totals["non-wear"] == 20

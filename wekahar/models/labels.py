@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from wekahar.errors import DataError, listing
 from wekahar.files import staged_file, write_csv
 from wekahar.learning.confusion import Confusion
-from wekahar.models import summary
+from wekahar.models import summary, wear
 from wekahar.models.decoder import NON_WEAR, UNKNOWN, Decoder
 from wekahar.models.model import Model
 from wekahar.models.stretches import Stretches
@@ -102,7 +103,7 @@ class Labels:
                 f"{listing(where, 3)}: the device was worn with {how}, and was turned back. "
                 "--as-worn leaves it."
             )
-        worn = rows[rows["activity"] != NON_WEAR]
+        worn = rows[(rows["activity"] != NON_WEAR) & rows["unfamiliarity"].notna()]
         shares = (worn["activity"] == UNKNOWN).groupby(worn["recording"], sort=False).mean()
         if UNKNOWN not in self.activities and len(foreign := shares[shares > FOREIGN_SHARE]):
             found.append(
@@ -173,14 +174,15 @@ def assemble(
 
 
 def _with_faults(rows: pd.DataFrame, stretches: Stretches, cut: Cut) -> pd.DataFrame:
-    """Signal that was left out as stuck or invented is non-wear, in rows as long as a window."""
-    recordings, length, frames = stretches.recordings, cut.length / cut.rate, list[pd.DataFrame]()
-    names, reached = [sensor.name for sensor in recordings.sensors], dict[str, float]()
-    faults = [each for each in recordings.faults if each.cut and each.sensor in names]
-    for fault in sorted(faults, key=lambda fault: fault.start):
-        start = max(fault.start, reached.get(fault.recording, -np.inf))
-        if fault.end - start >= 1:
-            starts = np.arange(start, fault.end - 1e-3, length)
+    """Add rows, as long as a window, for the signal that was left out.
+
+    A sensor that is stuck or gives filler measures nobody, which is non-wear. One in idle sleep
+    is only still: its activity is unknown, unless the stillness about it lasts long enough.
+    """
+    length, frames = cut.length / cut.rate, list[pd.DataFrame]()
+    for fault in stretches.cuts():
+        if fault.end - fault.start >= 1:
+            starts = np.arange(fault.start, fault.end - 1e-3, length)
             about = {
                 "recording": fault.recording,
                 "subject": fault.subject,
@@ -189,15 +191,26 @@ def _with_faults(rows: pd.DataFrame, stretches: Stretches, cut: Cut) -> pd.DataF
                 "stretch": len(stretches.segments) + len(frames),
                 "epoch": fault.epoch if fault.dated else np.nan,
                 "zone": "Z" if fault.utc else "",
+                "broken": fault.kind != "idle",
             }
             frames.append(pd.DataFrame(about))
-            reached[fault.recording] = fault.end
     if not frames:
         return rows
     added = pd.concat(frames).assign(
-        activity=NON_WEAR, unsmoothed=NON_WEAR, confidence=1.0, size=0.0, turned=""
+        activity=UNKNOWN, unsmoothed=UNKNOWN, confidence=0.0, size=0.0, turned=""
     )
+    rows = rows.assign(broken=False)
     added = added.reindex(columns=rows.columns).astype(rows.dtypes.drop("turned"))
     whole = pd.concat([rows, added], ignore_index=True)
     order = np.lexsort((whole["start"], pd.factorize(whole["recording"])[0]))
-    return whole.iloc[order].reset_index(drop=True)
+    whole = whole.iloc[order].reset_index(drop=True)
+    off = whole.pop("broken").to_numpy(copy=True)
+    off[~off] = _not_worn(whole[~off])
+    whole.loc[off, ["activity", "unsmoothed"]] = NON_WEAR
+    whole.loc[off, "confidence"] = 1.0
+    return whole
+
+
+def _not_worn(rows: pd.DataFrame) -> NDArray[np.bool_]:
+    starts, ends, size = (rows[name].to_numpy() for name in ("start", "end", "size"))
+    return wear.not_worn(pd.factorize(rows["recording"])[0], starts, ends, size)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from wekahar.header import Floats, Ints
 from wekahar.signals import windows
+from wekahar.signals.notes import Fault
 from wekahar.signals.recordings import Recordings, Segment
 from wekahar.signals.windows import Block, Cut
 
@@ -58,6 +59,17 @@ class Stretches:
         seconds = np.array([(each.ends - each.starts).sum() for each in self.bouts])
         changing = [len(set(each.activities)) > 1 for each in self.bouts]
         return bool(any(changing) and seconds[changing].sum() >= CONTINUOUS_SHARE * seconds.sum())
+
+    def cuts(self) -> list[Fault]:
+        """Where these sensors' samples were left out, in order of time. No two overlap."""
+        names = [sensor.name for sensor in self.recordings.sensors]
+        found, reached = [], dict[str, float]()
+        for fault in sorted(self.recordings.faults, key=lambda fault: fault.start):
+            start = max(fault.start, reached.get(fault.recording, -np.inf))
+            if fault.cut and fault.sensor in names and start < fault.end:
+                found.append(replace(fault, start=start))
+                reached[fault.recording] = fault.end
+        return found
 
     def blocks(self, cut: Cut) -> Iterator[Block]:
         return windows.rebatch(windows.within(self.recordings, self.segments, cut))
