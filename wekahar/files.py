@@ -20,9 +20,13 @@ from wekahar.errors import OptionError, WekaharError
 from wekahar.options import PathLike
 from wekahar.text import guard, unguard
 
+# The suffixes of data. A test holds this to every one that `io.formats` knows, read or not.
 _DATA = (
-    *(".csv", ".tsv", ".txt", ".dat", ".tab", ".log", ".json", ".parquet", ".xls", ".xlsx", ".ods"),
-    *(".cwa", ".bin", ".gt3x", ".zip", ".gz", ".tgz", ".arff", ".toml", ".py"),
+    *(".csv", ".tsv", ".txt", ".dat", ".tab", ".log", ".json", ".jsonl", ".arff", ".toml", ".py"),
+    *(".xls", ".xlsx", ".xlsm", ".xlsb", ".ods", ".numbers", ".parquet", ".pq", ".avro", ".cbor"),
+    *(".cwa", ".bin", ".gt3x", ".agd", ".datx", ".sbem", ".fit", ".edf", ".wav", ".db", ".sqlite"),
+    *(".h5", ".hdf5", ".npy", ".npz", ".pkl", ".pickle", ".mat", ".rds", ".rdata"),
+    *(".zip", ".tar", ".gz", ".tgz", ".7z", ".rar", ".xz", ".bz2"),
 )
 _MODEL = re.compile(rb"PK.{28}recipe\.json", re.DOTALL)
 # Labels, a summary, an ARFF file's subjects, Weka's model, a page.
@@ -77,7 +81,9 @@ def check_outputs(
     Only a `model` may replace a model.
     """
     names = [each for each in inputs if isinstance(each, str | os.PathLike) and os.fspath(each)]
-    paths = [Path(each).expanduser().resolve() for each in names if os.path.exists(each)]
+    paths = [
+        Path(each).resolve() for each in map(os.path.expanduser, names) if os.path.exists(each)
+    ]
     taken: set[Path] = set()
     for target in map(Path, outputs):
         check_output(target, paths)

@@ -8,6 +8,8 @@ from typer.testing import CliRunner
 import wekahar
 from wekahar.cli.commands import app
 from wekahar.errors import WekaharError
+from wekahar.files import check_outputs
+from wekahar.io import formats
 
 
 def call(line):
@@ -88,3 +90,16 @@ def test_labels_that_the_model_does_not_know_are_counted(tmp_path):
     assert "accuracy is 0.333" in said
     assert "=== Confusion Matrix ===" in said
     assert "108 of 108" in call("predict m tuesday.csv -o a.csv --rename wlk=walk,rest=sit")
+
+
+def test_a_file_of_any_known_format_is_data(tmp_path):
+    for suffix in [*formats.SUFFIXES, *formats.NOT_READ]:
+        (path := tmp_path / f"mine{suffix}").write_text("Mine.")
+        with pytest.raises(WekaharError, match="would be replaced"):
+            check_outputs([path])
+
+
+def test_an_input_under_the_home_folder_is_guarded(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    with pytest.raises(WekaharError, match="would be replaced"):
+        check_outputs(["data/notes.md"], ["~/data"])
