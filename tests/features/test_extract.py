@@ -1,5 +1,7 @@
 import numpy as np
+import pandas as pd
 import pytest
+from support import study_frame
 
 import wekahar
 from wekahar.features.extract import tabulate
@@ -80,3 +82,12 @@ def test_a_tables_sensors_can_be_chosen_again_and_are_otherwise_kept():
     assert wekahar.extract(both, sensors="acc").features[0] == "mean_x"
     with pytest.raises(wekahar.WekaharError, match="unknown sensor 'mag'"):
         wekahar.extract(both, sensors="mag")
+
+
+def test_a_lost_activity_does_not_hide_a_lost_subject(caplog):
+    frame = study_frame(subjects=3)
+    frame.loc[frame["time"] < 2, "activity"] = "jump"
+    brief = study_frame(subjects=1, activities=["run"], seconds=3, seed=1).assign(subject="q7")
+    assert "q7" not in wekahar.extract(wekahar.read(pd.concat([frame, brief]))).subject_names
+    assert "no segment of jump" in caplog.text
+    assert "q7" in caplog.text

@@ -80,8 +80,7 @@ def extract(
     labels = tuple(activities[code] for code in found)
     if lost := [label for label in activities if label not in labels]:
         notice(f"no segment of {listing(lost)} is long enough for a window of {chosen['window']}.")
-    else:
-        notice_unused(segments, set(table.rows["recording"]))
+    notice_unused(segments, set(table.rows["recording"]))
     if slow := {s.recording for s in segments if s.duration > 2 and s.rate < cut.rate / 2}:
         notice(f"{listing(sorted(slow), 3)}: sampled at under half the working {cut.rate:g} Hz.")
     return replace(
