@@ -130,3 +130,14 @@ def test_one_sensor_on_a_pipe_never_stands_for_two_positions():
     stream = wekahar.Stream(wekahar.train(both, sensors="all", features="ulster27"))
     with pytest.raises(WekaharError, match="no thigh.acc"):
         list(stream.read(io.BytesIO(NEW.to_csv(index=False).encode()), {}))
+
+
+def test_a_pipe_with_a_coarse_clock_takes_the_source_rate(model):
+    frame, options = (
+        NEW[XYZ].assign(time=NEW["time"] // 2 * 2),
+        {"source_rate": 25, "time_unit": "s"},
+    )
+    lines = io.BytesIO(frame.to_csv(index=False).encode())
+    found = pd.concat(wekahar.Stream(model).read(lines, options), ignore_index=True)
+    expected = wekahar.predict(model, frame, smooth="none", as_worn=True, **options).windows
+    pd.testing.assert_frame_equal(found[COLUMNS], expected[COLUMNS], atol=2e-4)

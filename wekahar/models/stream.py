@@ -87,6 +87,7 @@ class Stream:
         if chosen := options.get("sensors"):
             names = suiting.matched(card, suiting.meant(card, chosen), NAME, chosen=True)
         source, own = Pushes(lines, given(Sourcing, options), names, card.gravity), card.sensors
+        self._live = Live(self._labeller.cut, own, card.gravity, options.get("source_rate"))
 
         def dated(rows: pd.DataFrame) -> pd.DataFrame:
             epoch = self._live.epoch if source.reading.dated else np.nan
