@@ -5,6 +5,7 @@ import pandas as pd
 from wekahar.evaluation.statistics import RESAMPLES
 from wekahar.report.view import View
 from wekahar.report.words import joined, length, shares_samples, split, title
+from wekahar.signals.windows import to_samples
 
 _WORKS = {
     "Weka": "Frank, E., Hall, M. A. and Witten, I. H. (2016). The WEKA Workbench. Online appendix "
@@ -82,10 +83,36 @@ def _steps(cells: pd.DataFrame) -> list[str]:
     return said
 
 
+def _compiled(view: View, cells: pd.DataFrame) -> bool:
+    """Whether --fast had anything to speed up. Results of format 1 list no schemes."""
+    schemes = [view.run["schemes"].get(name, name) for name in cells["classifier"]]
+    names = {scheme.partition(" ")[0] for scheme in schemes}
+    return bool(view.run["fast"] and names & {"MultilayerPerceptron", "mlp"})
+
+
+def _continuous(view: View, cells: pd.DataFrame) -> list[str]:
+    """What the cells that were scored on every second did."""
+    smooth = str(view.run["settings"].get("smooth", "")).strip()
+    if not smooth:
+        how = "after learnt smoothing"
+    elif smooth.casefold() == "none":
+        how = "with no smoothing"
+    else:
+        how = f"after averaging probabilities over {smooth}"
+    said = [
+        f"Continuous cells were scored on every labelled second of the held-out recordings, {how}."
+    ]
+    trims = [to_samples(cell.trim or 0, float(cell.rate), "trim") for cell in cells.itertuples()]
+    if not all(trims):
+        which = "Those that were not trimmed" if any(trims) else "They"
+        said.append(f"{which} also trained on windows that cross a change of label.")
+    return said
+
+
 def _testing(view: View, cells: pd.DataFrame) -> list[str]:
     names = ["wekahar's default model" if n == "default" else n for n in cells["classifier"]]
     said = [f"We trained {joined(names)}, with default options unless given."]
-    if view.run["fast"]:
+    if _compiled(view, cells):
         said.append("MultilayerPerceptron's epochs ran in wekahar's compiled loop.")
     for protocol, rows in cells.groupby("protocol"):
         how = joined(map(split, rows.to_dict("records")), "or")
@@ -97,10 +124,7 @@ def _testing(view: View, cells: pd.DataFrame) -> list[str]:
             shared = ", so overlapping windows share samples" if shares_samples(rows).any() else ""
             said.append(f'Scores marked "{view.words[protocol]}" are from {how}{shared}.')
     if len(view.continuous):
-        said.append(
-            "Continuous cells also trained on windows that cross a change of label, and were "
-            "scored on every labelled second of the held-out recordings, after learnt smoothing."
-        )
+        said += _continuous(view, cells.loc[view.continuous.index])
     seeds = joined(view.results.results["seed"])
     said.append(f"{title(view.metric)} is pooled over the folds, with seed {seeds}.")
     if any(group.intervals["low"].notna().any() for group in view.groups):
@@ -127,8 +151,9 @@ def paragraph(view: View) -> str:
 
 
 def citations(view: View) -> list[str]:
-    used = ["Weka", "scikit-learn", *_values(view.cells, "selector")]
-    if _values(view.cells, "smote"):
+    cells = view.cells[view.cells["status"] == "ok"]
+    used = ["Weka", "scikit-learn", *_values(cells, "selector")]
+    if _values(cells, "smote"):
         used.append("SMOTE")
     works = [_WORKS[name] for name in used if name in _WORKS]
     return list(filter(None, [view.run["data"]["citation"], view.run["paper"], *works]))
