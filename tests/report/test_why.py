@@ -150,3 +150,10 @@ def test_a_ready_tables_columns_are_grouped(names, groups):
     table = table_of(np.zeros((2, len(names))), [0, 1])
     table = replace(table, header=Header(tuple(names), table.labels))
     assert set(importance.groups_of(table)) == groups
+
+
+def test_importance_trains_the_classifier_as_it_was_named_and_not_as_one_fold_tuned_it():
+    options = {"tune": "n_neighbors=1,3", "folds": 2, "jobs": 1}
+    result = wekahar.evaluate(blobs(features=2), "KNeighborsClassifier", **options)
+    found = importance.importance(result.folds, result.resources)
+    assert str(found.learner) == "KNeighborsClassifier"

@@ -42,6 +42,11 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
     span = _adapting(table, learner, options)
     folds = [plan.fold(table, *part, learner, steps, keep_model=bool(span)) for part in parts]
     plan.run()
+    seconds = every_second(folds, given(Decoding, options)) if steps.continuous else None
+    gained = gain.measure(folds, span) if span else None
+    # Each fold was tuned on people whom the others test, so `explain` must train as was asked.
+    for fold in folds:
+        fold.learner = learner
     order = np.argsort(np.concatenate([fold.test for fold in folds]))
     selecting = [] if steps.selector == "none" else folds
     return Evaluation(
@@ -52,8 +57,8 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
         np.concatenate([fold.shares for fold in folds])[order],
         [[table.features[column] for column in fold.columns] for fold in selecting],
         [fold.tuned for fold in folds if fold.tuned],
-        every_second(folds, given(Decoding, options)) if steps.continuous else None,
-        gain.measure(folds, span) if span else None,
+        seconds,
+        gained,
         folds,
         plan.resources,
     )
