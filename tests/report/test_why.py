@@ -157,3 +157,10 @@ def test_importance_trains_the_classifier_as_it_was_named_and_not_as_one_fold_tu
     result = wekahar.evaluate(blobs(features=2), "KNeighborsClassifier", **options)
     found = importance.importance(result.folds, result.resources)
     assert str(found.learner) == "KNeighborsClassifier"
+
+
+def test_the_page_gives_the_result_s_own_calibration_error(tmp_path):
+    result = wekahar.evaluate(blobs(features=2), "GaussianNB", folds=2, jobs=1)
+    wekahar.explain(result, tmp_path / "why.html")
+    text = (tmp_path / "why.html").read_text(encoding="utf-8")
+    assert f"calibration error is {result.calibration_error:.3f}" in text

@@ -167,11 +167,11 @@ class _Page:
         return Section("Typical mistakes", images=images, notes=[note] if images else [])
 
     def confidence(self) -> Section:
-        sure = self.evaluation.predictions["confidence"].to_numpy(float)
-        if pd.isna(sure).any():
+        if (error := self.evaluation.calibration_error) is None:
             return Section("Calibration", notes=["This classifier gives no probabilities."])
+        sure = self.evaluation.predictions["confidence"].to_numpy(float)
         bins = calibration(sure, ~self.tested.wrong)
-        self.answers.append(why_words.confidence(bins))
+        self.answers.append(why_words.confidence(bins, error))
         caption = (
             "How often a label is right, by its confidence, with the number of windows. Below the "
             "dotted line, the classifier is too sure."

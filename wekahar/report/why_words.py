@@ -119,10 +119,9 @@ def _group(tested: Outcomes, feature: str) -> str:
     return f"“{groups_of(tested.table)[tested.table.features.index(feature)]}”"
 
 
-def confidence(bins: pd.DataFrame) -> str:
+def confidence(bins: pd.DataFrame, gap: float) -> str:
     weights = bins["windows"] / bins["windows"].sum()
     sure, right = (weights @ bins[name] for name in ("confidence", "accuracy"))
-    gap = weights @ (bins["confidence"] - bins["accuracy"]).abs()
     verdict = "can be taken at its word"
     if gap > 0.03:
         verdict = "is too high" if sure > right else "is too low"
