@@ -339,3 +339,8 @@ def test_filler_is_not_worn_however_short(model):
     worn = NEW[XYZ].to_numpy()[:2000]
     labels = wekahar.predict(model, recording(worn, np.zeros((500, 3)), worn[::-1]))
     assert labels.totals["non-wear"] == 20
+
+
+def test_adapting_leaves_out_windows_that_bridge_a_long_hole(model, caplog):
+    wekahar.adapt(model, NEW[~NEW["time"].between(9.01, 9.79)])
+    assert "left out 1 of the windows" in caplog.text

@@ -11,6 +11,7 @@ from wekahar.models import suiting, turning, wear
 from wekahar.models.model import Model, load_model
 from wekahar.options import Adapting, Loading, PathLike, given, public
 from wekahar.signals import copies, windows
+from wekahar.signals.holes import Holes
 from wekahar.text import match_key
 
 
@@ -53,7 +54,9 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     if others := [each for each in recordings.activities if match_key(each) not in codes]:
         notice(f"the model does not know {listing(others)}: left out. --rename can match names.")
     segments = [each for each in recordings.labelled if match_key(each.activity) in codes]
-    blocks = list(windows.within(recordings, segments, replace(loaded.recipe.cut, trim=0)))
+    cut, holes = replace(loaded.recipe.cut, trim=0), Holes(recordings.spool, segments)
+    blocks = list(holes.avoided(windows.within(recordings, segments, cut), cut))
+    holes.tell(none_left=False)  # Its error would advise a --window, which a model fixes.
     if not blocks:
         raise DataError(
             f"{name} has no window labelled with an activity of the model ({listing(card.labels)})."
