@@ -127,3 +127,10 @@ def test_short_holes_do_not_lower_the_rate(caplog):
     frame = study_frame(subjects=1, rate=50)
     found = wekahar.read(frame[frame.index % 100 < 55])
     assert found.rate == 50 and "43% of the data frame" in caplog.text
+
+
+@pytest.mark.parametrize("option", ["ignore", "keep"])
+def test_an_option_for_a_table_s_columns_is_refused_for_recordings(study, option):
+    for data in (study, study_frame(subjects=1)):
+        with pytest.raises(OptionError, match=f"--{option} cannot apply"):
+            wekahar.read(data, **{option: "x"})

@@ -20,18 +20,20 @@ from wekahar.io.folder import read_chunks, read_sources
 from wekahar.io.pattern import Pattern
 from wekahar.io.reading import NotARecording, Options
 from wekahar.io.renaming import Renaming
-from wekahar.options import PathLike, Sourcing, declared, public, settled
+from wekahar.options import Names, PathLike, Sourcing, declared, public, settled
 from wekahar.signals.copies import without_copies
 from wekahar.signals.recordings import Origin, Recordings
 from wekahar.signals.sensors import FIRST
 from wekahar.sources import find
+from wekahar.text import pick
 
 Data = Recordings | FeatureTable
 
 # Options that say how to make sense of files. The first five also overrule a known data set's own.
 _LAYOUT = ("pattern", "columns", "label", "subject", "intervals")
 _NUMBERS = ("units", "gyro_units", "counts_per_g", "zero", "time_unit", "source_rate")
-OF_FILES = (*_LAYOUT, *_NUMBERS, "date_order", "ignore", "keep")
+_OF_TABLES = ("ignore", "keep")
+OF_FILES = (*_LAYOUT, *_NUMBERS, "date_order", *_OF_TABLES)
 
 
 @public
@@ -74,6 +76,10 @@ def load(data: PathLike | Data | pd.DataFrame | np.ndarray, options: Mapping[str
         found, fresh = simulator.simulate(str(data)), False
     else:
         found, fresh = _read_path(data, given), True
+    if isinstance(found, Recordings):
+        _refuse(
+            given, _OF_TABLES, f"{found.origin.name} holds raw signals, not a table of features"
+        )
     found = _renamed(found, renaming)
     found = found.only(activities=given["only_activities"], subjects=given["only_subjects"])
     return without_copies(found) if fresh and isinstance(found, Recordings) else found
@@ -94,6 +100,13 @@ def _renamed(data: Data, renaming: Renaming) -> Data:
     renaming.check(data.activities)
     names = {*data.activities, *data.origin.labels}
     return data.renamed({name: renaming(name) for name in names}).harmonised()
+
+
+def _without(table: FeatureTable, columns: Names) -> FeatureTable:
+    if not columns:
+        return table
+    ignored = pick("column", columns, table.features)
+    return table.select([j for j, name in enumerate(table.features) if name not in ignored])
 
 
 def _table_roles(how: Options) -> dict[str, str]:
@@ -140,7 +153,8 @@ def _read_path(data: PathLike, given: Mapping[str, Any]) -> Data:
         dataset = recognise(sources)
         if dataset and not any(given[name] for name in _LAYOUT):
             _refuse(given, _NUMBERS, f"{dataset.title} has its publisher's units and clock")
-            return read_dataset(dataset, sources, how.kinds)
+            found = read_dataset(dataset, sources, how.kinds)
+            return _without(found, given["ignore"]) if isinstance(found, FeatureTable) else found
         origin = Origin(path.absolute().name, paths=(path, *diary))
         roles, ignore, keep = _table_roles(how), given["ignore"], given.get("keep")
         as_table = partial(tables.read_tables, sources, origin, roles, ignore, keep, pattern)

@@ -248,3 +248,7 @@ def test_har70plus(real):
     assert [sensor.name for sensor in found.sensors] == ["back.acc", "thigh.acc"]
     assert (found.samples, len(found.subjects)) == (2_259_597, 18)
     assert found.activities == list(DATASETS["har70plus"].activities.values())
+
+
+def test_a_column_of_uci_har_can_be_ignored(server):
+    assert wekahar.read("uci-har", ignore="b").features == ("a()", "b_2")
