@@ -50,6 +50,7 @@ def folder(study, model, tmp_path, monkeypatch):
         ("adapt m data -o m", "is an input"),
         ("arff data -o data/own.arff", "would be replaced"),
         ("arff broken.csv -o a.arff --folds-to tuesday.csv", "not a writable folder"),
+        ("arff data --cv loso", "--folds-to"),
         ("export m data -o tuesday.csv", "would be replaced"),
     ],
 )

@@ -156,3 +156,9 @@ def test_a_damaged_cache_gives_the_right_result(fresh_cache):
     c.write_bytes(bytes(byte ^ (300 < index < 500) for index, byte in enumerate(c.read_bytes())))
     d.write_bytes(b"")
     assert wekahar.evaluate(blobs(), "J48").predictions.equals(expected)
+
+
+@pytest.mark.parametrize("options", [{"cv": "loso"}, {"cv": "split"}, {"test_subjects": "s1"}])
+def test_a_number_of_folds_that_cannot_apply_is_said(options, caplog):
+    split(blobs(), folds=3, **options)
+    assert "--folds 3 has no effect" in caplog.text

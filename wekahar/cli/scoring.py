@@ -8,7 +8,7 @@ from typer import Option
 import wekahar
 from wekahar.cli.shared import Classifier, Data, Json, print_json, tell, with_flags
 from wekahar.errors import OptionError, listing
-from wekahar.options import Folding, Scoring, Tabling
+from wekahar.options import Folding, Scoring, Tabling, declared
 
 
 @with_flags
@@ -50,9 +50,11 @@ def arff(
     from wekahar.tabling import tabled
 
     folding: dict[str, Any] = {k: v for k, v in options.items() if k not in Tabling.__annotations__}
-    if not folds_to and (classifier or folding.keys() & {"augment", "continuous"}):
-        flags = listing(["--classifier", "--augment", "--continuous"])
-        raise OptionError(f"{flags} change only the training files of --folds-to DIR.")
+    asked = [declared(Folding)[name].flag for name in folding if name != "seed"]
+    if classifier:
+        asked.append("--classifier")
+    if asked and not folds_to:
+        raise OptionError(f"{listing(asked)} can change only the files of --folds-to DIR.")
     if folds_to:
         check_folder(folds_to)
     elif not output:

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold, LeaveOneGroupOut, StratifiedGroupKFold
 
 from wekahar.bridge.instances import cross_validation
-from wekahar.errors import DataError, OptionError, listing, unknown
+from wekahar.errors import DataError, OptionError, listing, notice, unknown
 from wekahar.features.table import FeatureTable
 from wekahar.header import Ints
 from wekahar.options import Names
@@ -56,6 +56,10 @@ def split(
         raise OptionError(f"--seed is {seed}. Give a whole number from 0 to {2**31 - 1}.")
     if test_subjects is not None and cv in ("loso", "windows"):
         raise OptionError(f"--test-subjects and --cv {cv} are two different splits. Give one.")
+    if folds is not None and (cv in ("loso", "split") or test_subjects is not None):
+        # No error, since an experiment's folds may meet another split from its grid or a flag.
+        why = f"--cv {cv}" if test_subjects is None else "--test-subjects"
+        notice(f"--folds {folds} has no effect, since {why} decides the folds.")
     check_classes(table)
     if cv == "windows":
         if len(table) < (folds or 10):
