@@ -162,3 +162,8 @@ def test_a_damaged_cache_gives_the_right_result(fresh_cache):
 def test_a_number_of_folds_that_cannot_apply_is_said(options, caplog):
     split(blobs(), folds=3, **options)
     assert "--folds 3 has no effect" in caplog.text
+
+
+def test_under_five_people_get_a_fold_each():
+    table = blobs().only(subjects="s0,s1,s2")
+    assert sorted(set(table.subjects[test]).pop() for _, test in split(table)) == ["s0", "s1", "s2"]

@@ -76,7 +76,7 @@ def split(
     groups = np.array([position[name] for name in table.subjects])
     if cv == "loso":
         return list(LeaveOneGroupOut().split(table.y, groups=groups))
-    return by_subject(table.y, groups, folds or 5, seed)
+    return by_subject(table.y, groups, folds or min(5, len(names)), seed)
 
 
 def _subjects(table: FeatureTable) -> list[str]:
