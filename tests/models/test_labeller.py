@@ -211,9 +211,10 @@ def test_adapting_takes_one_person(model, study):
 
 
 def test_only_the_very_recordings_trained_on_are_said_to_flatter(model, study, caplog):
-    wekahar.predict(model, NEW)  # Also called p1.
+    assert wekahar.predict(model, NEW).scores["trained_on"] == []  # Also called p1.
     assert "flatters" not in caplog.text
-    wekahar.predict(model, pd.read_csv(study).query("subject == 'p2'").assign(subject="someone"))
+    known = pd.read_csv(study).query("subject == 'p2'").assign(subject="someone")
+    assert wekahar.predict(model, known).scores["trained_on"] == ["the data frame"]
     assert "flatters" in caplog.text
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wekahar import limits
-from wekahar.errors import DataError, listing, notice
+from wekahar.errors import DataError, notice
 from wekahar.features.extract import describe, notice_unused
 from wekahar.header import Floats, Ints
 from wekahar.models import smoothing, suiting, turning, wear
@@ -90,11 +90,11 @@ class Labeller:
         seen = self.observe(stretches)
         notice_unused(stretches.segments, set(seen.rows["recording"]))
         labels = replace(self.decode(seen), timezone=reading.get("timezone"))
+        if labels.windows["truth"].notna().any():
+            known = copies.trained_on(card.fingerprints, stretches.recordings)
+            labels = replace(labels, trained_on=tuple(known))
         for remark in labels.remarks():
             notice(remark)
-        labelled = labels.windows["truth"].notna().any()
-        if labelled and (known := copies.trained_on(card.fingerprints, stretches.recordings)):
-            notice(f"the model trained on {listing(known, 3)}, so a score here flatters it.")
         return labels
 
     def blocks(self, stretches: Stretches) -> Iterator[Block]:

@@ -40,6 +40,7 @@ class Labels:
     paths: tuple[Path, ...] = ()
     scored: str | None = "activity"  # the column that it is fair to score
     timezone: str | None = None  # for hours and days, where the recordings' clock is UTC
+    trained_on: tuple[str, ...] = ()  # recordings that the model has seen, if any is labelled
 
     @cached_property
     def bouts(self) -> pd.DataFrame:
@@ -91,10 +92,11 @@ class Labels:
             "labelled_windows": labelled,
             "overall_accuracy": overall,
             "other_labels": others,
+            "trained_on": list(self.trained_on),
         }
 
     def remarks(self) -> list[str]:
-        """What a user should hear of: devices turned back, and recordings unlike the training's."""
+        """What a user should hear of: devices turned back, and recordings too new or too known."""
         rows, found = self.windows, []
         for how, own in rows[rows["turned"] != ""].groupby("turned", observed=True):
             firsts = own.drop_duplicates("recording")
@@ -110,6 +112,8 @@ class Labels:
                 f"most of {listing(foreign.index, 3)} is unlike anything that the model trained "
                 "on. The device was probably worn elsewhere on the body."
             )
+        if known := self.trained_on:
+            found.append(f"the model trained on {listing(known, 3)}, so a score here flatters it.")
         return found
 
     def to_csv(self, path: PathLike, *, bouts: bool = False, clock: bool = False) -> None:
