@@ -345,3 +345,12 @@ def test_filler_is_not_worn_however_short(model):
 def test_adapting_leaves_out_windows_that_bridge_a_long_hole(model, caplog):
     wekahar.adapt(model, NEW[~NEW["time"].between(9.01, 9.79)])
     assert "left out 1 of the windows" in caplog.text
+
+
+def test_separate_bouts_are_scored_before_any_smoothing(model):
+    apart = NEW.assign(time=NEW["time"] + NEW["time"] // 80 * 60)
+    rough, *smoothed = (
+        wekahar.predict(model, apart, smooth=s).scores for s in ("none", None, "12s")
+    )
+    assert smoothed == [rough | {"before_smoothing": True}] * 2
+    assert not rough["before_smoothing"]

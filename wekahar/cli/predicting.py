@@ -112,8 +112,6 @@ def _show(labels: "Labels") -> None:
                 f"not know: {names}. If one is the model's under another name, pass --rename."
             )
         )
-    if not labels.scored and labels.windows["truth"].isin(labels.activities).any():
-        print("\nNot scored: these separate bouts would flatter --smooth. Drop it for a score.")
     if scores:
         print(
             "\nAgainst the data's own labels, on {windows:,} of {labelled_windows:,} labelled "
@@ -121,7 +119,7 @@ def _show(labels: "Labels") -> None:
         )
         if others:
             print(f"Counting the others as wrong, accuracy is {scores['overall_accuracy']:.3f}.")
-        if labels.scored == "unsmoothed":
+        if scores["before_smoothing"]:
             print("Scored before smoothing, which these separate bouts would flatter.")
         print(f"\n{labels.confusion}")
 

@@ -38,7 +38,7 @@ class Labels:
     activities: tuple[str, ...]  # the model's
     simulated: bool = False
     paths: tuple[Path, ...] = ()
-    scored: str | None = "activity"  # the column that it is fair to score
+    scored: str = "activity"  # the column that it is fair to score
     timezone: str | None = None  # for hours and days, where the recordings' clock is UTC
     trained_on: tuple[str, ...] = ()  # recordings that the model has seen, if any is labelled
 
@@ -70,7 +70,7 @@ class Labels:
     def confusion(self) -> Confusion | None:
         """Against the data's own labels, over the windows whose label the model knows."""
         known = self.windows[self.windows["truth"].isin(self.activities)]
-        if known.empty or not self.scored:
+        if known.empty:
             return None
         return Confusion.of(known["truth"], known[self.scored], self.activities)
 
@@ -92,6 +92,7 @@ class Labels:
             "labelled_windows": labelled,
             "overall_accuracy": overall,
             "other_labels": others,
+            "before_smoothing": self.scored == "unsmoothed",
             "trained_on": list(self.trained_on),
         }
 
@@ -165,9 +166,9 @@ def assemble(
         zone=np.array(["Z" if segment.utc else "" for segment in segments], object)[owners],
         truth=pd.Categorical(truth, list(dict.fromkeys([*model.card.labels, *names]))),
     )
-    scored: str | None = "activity"
+    scored = "activity"
     if decoder.smooths and not stretches.continuous:  # Separate bouts would flatter any smoothing.
-        scored = None if decoder.span else "unsmoothed"
+        scored = "unsmoothed"
     return Labels(
         _with_faults(rows, stretches, cut)[[*COLUMNS, *rows.columns.difference(COLUMNS)]],
         decoder.activities,
