@@ -101,12 +101,16 @@ def test_a_named_classifier_also_labels_the_windows_that_bridge_a_hole():
     assert result.confusion.scores["accuracy"] > 0.5
 
 
-def test_a_subject_whose_bouts_are_all_brief_is_not_left_out_silently(caplog):
-    frame = free_living(subjects=6)
-    brief = frame["subject"] == "p5"
+@pytest.mark.parametrize("classifier", [None, "GaussianNB"])
+def test_a_subject_whose_bouts_are_all_brief_has_every_second_scored(classifier, caplog):
+    frame, options = free_living(subjects=4), {"features": "ulster27", "jobs": 1}
+    brief = frame["subject"] == "p1"
     frame.loc[brief, "activity"] = np.where(frame["time"][brief] // 3 % 2, "run", "sit")
-    wekahar.evaluate(frame, "GaussianNB")
-    assert "no bout of p5" in caplog.text
+    rows = wekahar.evaluate(frame, classifier, **options).continuous.rows
+    assert len(rows) == len(frame.query("activity != '' and time % 1 == 0.5"))
+    assert "no bout of p1" in caplog.text
+    one = wekahar.evaluate(frame, classifier, test_subjects="p0", **options).continuous.rows
+    assert list(one["predicted"]) == list(rows.query("subject == 'p0'")["predicted"])
 
 
 def test_an_activity_that_no_window_trained_on_is_exported(tmp_path):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from wekahar.header import Header
 from wekahar.models.labeller import Wanted
 from wekahar.models.stretches import Stretches
 from wekahar.signals.windows import Block
+from wekahar.text import natural
 from wekahar.threads import in_order
 
 CONTEXT_SECONDS = 60  # Further than this from any label, a window cannot change a score.
@@ -58,14 +60,22 @@ def near_labels(table: FeatureTable, stretches: Stretches) -> Wanted:
     return partial(stretches.near_labels, seconds=seconds)
 
 
-def notice_brief(table: FeatureTable) -> None:
-    """A subject with no row in the table is in no fold."""
+def guests(table: FeatureTable) -> dict[str, str]:
+    """Each labelled subject who has no row in the table, with one who has.
+
+    No fold trains on such a guest, so any may test them. They go with their host.
+    """
     assert table.recordings
     labelled = {segment.subject for segment in table.recordings.labelled}
-    if brief := sorted(labelled - set(table.subjects) - {""}):
+    brief = sorted(labelled - set(table.subjects) - {""}, key=natural)
+    return dict(zip(brief, cycle(table.subject_names)))
+
+
+def notice_brief(table: FeatureTable) -> None:
+    if brief := guests(table):
         notice(
-            f"no bout of {listing(brief, 5)} holds a whole window, so their seconds are neither "
-            "trained on nor scored. A shorter --window would include them."
+            f"no bout of {listing(brief, 5)} holds a whole window, so they are not trained on, and "
+            "are in no score of windows. A shorter --window would include them."
         )
 
 
@@ -82,7 +92,10 @@ def _with_columns_of(table: FeatureTable, found: FeatureTable) -> FeatureTable:
 
 
 def labelled_windows(table: FeatureTable) -> FeatureTable:
-    """Every window on or near labelled time. Unlike a training window, one may bridge a hole."""
+    """Every window on or near labelled time. Unlike a training window, one may bridge a hole.
+
+    A guest's windows bear the host's name, so that the same fold labels them.
+    """
     stretches, recipe = stretches_of(table), _untrimmed(table)
     near, cut = near_labels(table, stretches), recipe.cut
 
@@ -98,7 +111,7 @@ def labelled_windows(table: FeatureTable) -> FeatureTable:
         Header(recipe.names(), table.labels),
         X,
         stretches.codes(owners, starts + cut.length / cut.rate / 2, table.labels),
-        describe(stretches.segments, starts, owners, cut),
+        describe(stretches.segments, starts, owners, cut).replace({"subject": guests(table)}),
         table.origin,
         recipe,
         raw=lambda: (block.windows for block in blocks()),

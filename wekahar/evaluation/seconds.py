@@ -78,6 +78,9 @@ def every_second(folds: Sequence[Fold], options: Decoding | None = None) -> Seco
     """Label the test subjects' recordings with each finished fold's own model."""
     frames = [frame for fold in folds for frame in _labelled(fold, options or {})]
     rows = pd.concat(frames, ignore_index=True)
+    if len(folds) == 1:  # One split tests only the subjects that it names, and no guests.
+        rows = rows[rows["subject"].isin(folds[0].table.subjects[folds[0].test])]
+        rows = rows.reset_index(drop=True)
     apart = (rows["time"].diff() != 1) | (rows["recording"] != rows["recording"].shift())
     # An activity too brief for any window is no class of the model, and is still to be found.
     activities = dict.fromkeys([*folds[0].table.labels, *rows["activity"].unique()])
@@ -87,7 +90,9 @@ def every_second(folds: Sequence[Fold], options: Decoding | None = None) -> Seco
 def _labelled(fold: Fold, options: Decoding) -> Iterator[pd.DataFrame]:
     table = fold.table
     assert table.recordings
-    stretches = Stretches(table.recordings.only(subjects=set(table.subjects[fold.test])))
+    tested = set(table.subjects[fold.test])
+    tested |= {guest for guest, host in continuous.guests(table).items() if host in tested}
+    stretches = Stretches(table.recordings.only(subjects=tested))
     labeller, near = Labeller(model_of(fold), **options), continuous.near_labels(table, stretches)
     if fold.keep_model:
         seen = labeller.observe(stretches, near)
