@@ -142,3 +142,17 @@ def test_an_experiment_decodes_as_evaluate_does(life, tmp_path):
 def test_a_file_s_reading_keys_do_not_refuse_data_that_is_already_read(life, tmp_path):
     (tmp_path / "e.toml").write_text('classifier = "ZeroR"\nunits = "m/s2"\ndate-order = "dmy"')
     assert list(wekahar.run(tmp_path / "e.toml", wekahar.read(life)).results["status"]) == ["ok"]
+
+
+def test_labelled_time_that_was_cut_out_is_given_beside_the_score():
+    frame = free_living(subjects=3)
+    frame.loc[frame["time"].between(99, 131), "activity"] = "sit"
+    frame.loc[frame["time"].between(140, 170), "activity"] = ""
+    for subject, start, end in (("p0", 100, 129.99), ("p1", 110, 119.99), ("p0", 150, 160)):
+        frame.loc[
+            (frame["subject"] == subject) & frame["time"].between(start, end), list("xyz")
+        ] = 0
+    for options, seconds in (({}, 40), ({"test_subjects": "p1"}, 10)):
+        result = wekahar.evaluate(frame, "GaussianNB", jobs=1, **options)
+        assert result.to_dict()["continuous"]["cut_seconds"] == seconds
+        assert re.search(rf"Seconds cut out, and not scored +{seconds}\n", str(result))

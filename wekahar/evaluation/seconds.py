@@ -24,6 +24,7 @@ class Seconds:
 
     rows: pd.DataFrame  # subject, recording, time, run, activity, predicted, unsmoothed
     activities: tuple[str, ...]
+    cut_seconds: int = 0  # labelled, but with no row: their samples were filler, idle or stuck
 
     @property
     def confusion(self) -> Confusion:
@@ -46,6 +47,7 @@ class Seconds:
 
     def to_dict(self) -> dict[str, Any]:
         return self.confusion.to_dict() | {
+            "cut_seconds": self.cut_seconds,
             "bouts": self.bouts("predicted"),
             "true_bouts": self.bouts("activity"),
             "unsmoothed_bouts": self.bouts("unsmoothed"),
@@ -54,13 +56,14 @@ class Seconds:
         }
 
     def __repr__(self) -> str:
-        found = self.to_dict()
+        found, cut = self.to_dict(), f"{'Seconds cut out, and not scored':<34}{self.cut_seconds:>8}"
         lines = [
             "=== Every Labelled Second, As predict Would Label It ===",
             "",
             f"{'Macro F-measure':<34}{found['macro_f1']:>13.4f}",
             f"{'Accuracy':<34}{found['accuracy']:>13.4f}",
             f"{'Seconds':<34}{found['seconds']:>8}",
+            *([cut] if self.cut_seconds else []),
             f"{'Bouts found':<34}{found['bouts']:>8}",
             f"{'True bouts':<34}{found['true_bouts']:>8}",
             "",
@@ -84,7 +87,14 @@ def every_second(folds: Sequence[Fold], options: Decoding | None = None) -> Seco
     apart = (rows["time"].diff() != 1) | (rows["recording"] != rows["recording"].shift())
     # An activity too brief for any window is no class of the model, and is still to be found.
     activities = dict.fromkeys([*folds[0].table.labels, *rows["activity"].unique()])
-    return Seconds(rows.assign(run=apart.cumsum()), tuple(activities))
+    return Seconds(rows.assign(run=apart.cumsum()), tuple(activities), _cut(folds, rows))
+
+
+def _cut(folds: Sequence[Fold], rows: pd.DataFrame) -> int:
+    """The labelled seconds that reading left out of the scored subjects' recordings."""
+    cuts = continuous.stretches_of(folds[0].table).labelled_cuts()
+    scored = set(rows["subject"])
+    return round(sum(cut.end - cut.start for cut in cuts if cut.subject in scored))
 
 
 def _labelled(fold: Fold, options: Decoding) -> Iterator[pd.DataFrame]:

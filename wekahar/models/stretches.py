@@ -71,6 +71,19 @@ class Stretches:
                 reached[fault.recording] = fault.end
         return found
 
+    def labelled_cuts(self) -> list[Fault]:
+        """The cuts that a label reaches, to within a second. Their own labels went with them."""
+        found: dict[str, list[float]] = defaultdict(list)
+        for segment, bouts in zip(self.segments, self.bouts, strict=True):
+            found[segment.recording] += [*bouts.starts[:1], *bouts.ends[-1:]]
+        edges = {recording: np.array(times) for recording, times in found.items()}
+        return [
+            cut
+            for cut in self.cuts()
+            if cut.recording in edges
+            and np.any((cut.start - 1 < (own := edges[cut.recording])) & (own < cut.end + 1))
+        ]
+
     def blocks(self, cut: Cut) -> Iterator[Block]:
         return windows.rebatch(windows.within(self.recordings, self.segments, cut))
 
