@@ -354,3 +354,10 @@ def test_separate_bouts_are_scored_before_any_smoothing(model):
     )
     assert smoothed == [rough | {"before_smoothing": True}] * 2
     assert not rough["before_smoothing"]
+
+
+def test_an_adapted_model_is_not_adapted_to_a_second_person(model):
+    unnamed = NEW.drop(columns="subject")
+    own = wekahar.adapt(wekahar.adapt(wekahar.adapt(model, unnamed), NEW), unnamed)
+    with pytest.raises(WekaharError, match="adapted to p1.*is of p2"):
+        wekahar.adapt(own, NEW.assign(subject="p2"))

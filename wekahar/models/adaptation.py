@@ -8,10 +8,12 @@ import numpy as np
 from wekahar.errors import DataError, OptionError, listing, notice
 from wekahar.header import Floats, Ints
 from wekahar.models import suiting, turning, wear
+from wekahar.models.card import Card
 from wekahar.models.model import Model, load_model
 from wekahar.options import Adapting, Loading, PathLike, given, public
 from wekahar.signals import copies, windows
 from wekahar.signals.holes import Holes
+from wekahar.signals.recordings import Recordings
 from wekahar.text import match_key
 
 
@@ -23,6 +25,25 @@ def adapted(model: Model, X: Floats, y: Ints) -> Model:
     """`X` holds rows as `Model.inputs` gives them."""
     assert model.linear
     return replace(model, arrays={**model.arrays, **vars(model.linear.adapted(X, y))})
+
+
+def _one_person(card: Card, recordings: Recordings) -> str:
+    """The subject whom the adapted model is for, or "" if no data has named one."""
+    name, subjects = recordings.origin.name, recordings.subjects
+    if len(subjects) > 1:
+        raise DataError(
+            f"adapt fits one person, but {name} has {listing(subjects, 5)}. "
+            "Choose one with --only-subjects."
+        )
+    before = str(card.training.get("adapted_subject", ""))
+    if before and subjects and match_key(before) != match_key(subjects[0]):
+        raise DataError(
+            f"this model is adapted to {before[:80]}, and {name} is of {subjects[0]}. Start "
+            "from the model as it was trained, or if they are one person, give them one name."
+        )
+    if earlier := card.training.get("adapted_to", []):
+        notice(f"this model is already adapted to {listing(earlier)}, and this builds on that.")
+    return subjects[0] if subjects else before
 
 
 @public
@@ -39,18 +60,9 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     card = loaded.card
     if loaded.linear is None:
         raise needs_default("adapt", card.classifier)
-    if earlier := card.training.get("adapted_to", []):
-        notice(
-            f"this model is already adapted to {listing(earlier)}, and this builds on that. "
-            "For another person, start from the model as it was trained."
-        )
     recordings = suiting.suitable(card, data, options)
     name, codes = recordings.origin.name, {match_key(a): n for n, a in enumerate(card.labels)}
-    if len(recordings.subjects) > 1:
-        raise DataError(
-            f"adapt fits one person, but {name} has {listing(recordings.subjects, 5)}. "
-            "Choose one with --only-subjects."
-        )
+    subject = _one_person(card, recordings)
     if others := [each for each in recordings.activities if match_key(each) not in codes]:
         notice(f"the model does not know {listing(others)}: left out. --rename can match names.")
     segments = [each for each in recordings.labelled if match_key(each.activity) in codes]
@@ -72,10 +84,10 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     if unseen := [label for code, label in enumerate(card.labels) if code not in y]:
         notice(f"{name} does not show {listing(unseen, 5)}, which stay as trained.")
 
-    whom = [*earlier, (recordings.subjects or [name])[0]]
+    whom = [*card.training.get("adapted_to", []), (recordings.subjects or [name])[0]]
     prints = {f"adapted {len(whom)}": each for each in copies.fingerprints(recordings).values()}
     changes = {
-        "training": card.training | {"adapted_to": whom},
+        "training": card.training | {"adapted_to": whom, "adapted_subject": subject},
         "fingerprints": card.fingerprints | prints,
         "simulated": card.simulated or recordings.origin.simulated,
     }
