@@ -208,3 +208,8 @@ def test_a_function_of_one_s_own_is_named_and_never_stored(study, tmp_path):
         wekahar.load_model(tmp_path / "m")
     loaded = wekahar.load_model(tmp_path / "m", features=liveliness)
     assert wekahar.predict(loaded, study).scores["accuracy"] > 0.9
+
+
+def test_a_card_keeps_the_rate_of_its_slowest_recording(study):
+    model = wekahar.train(study, features="ulster27", rate=60, only_subjects="p1,p2")
+    assert model.card.training["slowest_rate"] == 25

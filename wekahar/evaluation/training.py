@@ -12,6 +12,7 @@ from wekahar.evaluation.fold import Fold
 from wekahar.evaluation.plan import Plan, arranged
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import check_classes
+from wekahar.features.table import FeatureTable
 from wekahar.learning.presets import preset
 from wekahar.models import smoothing
 from wekahar.models.card import Card
@@ -19,6 +20,7 @@ from wekahar.models.model import Model
 from wekahar.models.stretches import Stretches
 from wekahar.options import Running, Training, public, settled
 from wekahar.signals import copies
+from wekahar.signals.segments import Segment, median_rate
 from wekahar.tabling import tabled
 from wekahar.text import natural
 
@@ -66,6 +68,16 @@ def model_of(fold: Fold) -> Model:
     return Model(card, recipe, arrays, table.origin.paths, trusted=True)
 
 
+def _slowest_rate(table: FeatureTable) -> float:
+    """In Hz, of the recordings that gave a window."""
+    assert table.recordings
+    used: dict[str, list[Segment]] = {name: [] for name in table.rows["recording"]}
+    for segment in table.recordings.segments:
+        if segment.recording in used:
+            used[segment.recording].append(segment)
+    return min(map(median_rate, used.values()))
+
+
 @public
 def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Model:
     """Train the model that `evaluate` scores under the same options, on every window.
@@ -96,8 +108,11 @@ def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Mod
     plan.run()
     model = model_of(fold)
     if table.recordings:
-        prints = {"fingerprints": copies.fingerprints(table.recordings)}
-        model = replace(model, card=model.card.model_copy(update=prints))
+        changes = {
+            "fingerprints": copies.fingerprints(table.recordings),
+            "training": model.card.training | {"slowest_rate": _slowest_rate(table)},
+        }
+        model = replace(model, card=model.card.model_copy(update=changes))
     if model.linear is None:
         try:
             replace(model, trusted=False).weka()
