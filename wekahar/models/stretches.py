@@ -73,16 +73,16 @@ class Stretches:
 
     def labelled_cuts(self) -> list[Fault]:
         """The cuts that a label reaches, to within a second. Their own labels went with them."""
-        found: dict[str, list[float]] = defaultdict(list)
+        edges: dict[str, Floats] = defaultdict(lambda: np.empty(0))
         for segment, bouts in zip(self.segments, self.bouts, strict=True):
-            found[segment.recording] += [*bouts.starts[:1], *bouts.ends[-1:]]
-        edges = {recording: np.array(times) for recording, times in found.items()}
-        return [
-            cut
-            for cut in self.cuts()
-            if cut.recording in edges
-            and np.any((cut.start - 1 < (own := edges[cut.recording])) & (own < cut.end + 1))
-        ]
+            name = segment.recording
+            edges[name] = np.concatenate([edges[name], bouts.starts[:1], bouts.ends[-1:]])
+        found = []
+        for cut in self.cuts():
+            own = edges[cut.recording]
+            if np.any((own > cut.start - 1) & (own < cut.end + 1)):
+                found.append(cut)
+        return found
 
     def blocks(self, cut: Cut) -> Iterator[Block]:
         return windows.rebatch(windows.within(self.recordings, self.segments, cut))
