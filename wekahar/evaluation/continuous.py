@@ -8,15 +8,13 @@ from itertools import cycle
 import numpy as np
 
 from wekahar.errors import OptionError, listing, notice
-from wekahar.features.extract import describe, tabulate
+from wekahar.features.extract import Keep, kept, table_of, tabulate
 from wekahar.features.recipe import Recipe
 from wekahar.features.table import FeatureTable
 from wekahar.header import Header
-from wekahar.models.labeller import Wanted
 from wekahar.models.stretches import Stretches
 from wekahar.signals.windows import Block
 from wekahar.text import natural
-from wekahar.threads import in_order
 
 CONTEXT_SECONDS = 60  # Further than this from any label, a window cannot change a score.
 
@@ -54,7 +52,7 @@ def with_every_activity(table: FeatureTable) -> FeatureTable:
     return replace(table, header=replace(table.header, labels=labels), y=codes[table.y])
 
 
-def near_labels(table: FeatureTable, stretches: Stretches) -> Wanted:
+def near_labels(table: FeatureTable, stretches: Stretches) -> Keep:
     assert table.recipe
     seconds = CONTEXT_SECONDS + table.recipe.cut.length / table.recipe.cut.rate
     return partial(stretches.near_labels, seconds=seconds)
@@ -100,20 +98,17 @@ def labelled_windows(table: FeatureTable) -> FeatureTable:
     near, cut = near_labels(table, stretches), recipe.cut
 
     def blocks() -> Iterator[Block]:
-        for block in stretches.blocks(cut):
-            if (rows := near(block.segments, block.starts)).any():
-                windows = {name: values[rows] for name, values in block.windows.items()}
-                yield Block(windows, block.starts[rows], block.segments[rows])
+        return kept(stretches.blocks(cut), near)
 
-    parts = in_order(lambda b: (recipe.compute(b.windows), b.starts, b.segments), blocks())
-    X, starts, owners = (np.concatenate(each) for each in zip(*parts, strict=True))
-    found = FeatureTable(
+    label, header = (
+        partial(stretches.codes, labels=table.labels),
         Header(recipe.names(), table.labels),
-        X,
-        stretches.codes(owners, starts + cut.length / cut.rate / 2, table.labels),
-        describe(stretches.segments, starts, owners, cut).replace({"subject": guests(table)}),
-        table.origin,
-        recipe,
+    )
+    found = table_of(blocks(), recipe.compute, label, header, table.origin, stretches.segments, cut)
+    found = replace(
+        found,
+        rows=found.rows.replace({"subject": guests(table)}),
+        recipe=recipe,
         raw=lambda: (block.windows for block in blocks()),
     )
     return _with_columns_of(table, found)

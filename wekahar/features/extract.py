@@ -1,6 +1,6 @@
 """Recordings to a FeatureTable."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -16,12 +16,15 @@ from wekahar.header import Floats, Header, Ints
 from wekahar.options import Cutting, Extracting, given, public, settled
 from wekahar.signals import windows
 from wekahar.signals.holes import Holes
-from wekahar.signals.recordings import Recordings, Segment
-from wekahar.signals.sensors import UNITS, Sensor, select
+from wekahar.signals.recordings import Origin, Recordings, Segment
+from wekahar.signals.sensors import UNITS, Sensor, Windows, select
 from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
 
 DEFAULT_FEATURES = "ulster27"
+# Each takes windows by their segments' places in a list, and by a time in each.
+Label = Callable[[Ints, Floats], Ints]
+Keep = Callable[[Ints, Floats], NDArray[np.bool_]]
 
 
 class WindowTooLong(DataError):
@@ -97,14 +100,13 @@ def tabulate(
     segments: Sequence[Segment],
     recipe: Recipe,
     labels: Sequence[str],
-    label: Callable[[Ints, Floats], Ints],
+    label: Label,
     parts: Sequence[set[str]] | None = None,
-    keep: Callable[[Ints, Floats], NDArray[np.bool_]] | None = None,
+    keep: Keep | None = None,
 ) -> FeatureTable:
     """A table of every window of these segments, which carries its raw windows.
 
-    `label(owners, centres)` gives each window's index in `labels`, or -1, from its place in
-    `segments` and the time of its centre. That place is also kept, as `rows["segment"]`.
+    `label` is as in `table_of`.
     With `parts`, windows run across the borders within each of these sets of subjects.
     `keep(owners, starts)` picks windows before any feature is computed, and may pick none.
     """
@@ -115,27 +117,51 @@ def tabulate(
             found = holes.avoided(windows.within(recordings, segments, cut), cut)
         else:
             found = windows.across(recordings, segments, cut, parts)
-        return windows.rebatch(found if keep is None else _kept(found, keep))
+        return windows.rebatch(found if keep is None else kept(found, keep))
 
-    X, starts, owners = _gather(recipe, blocks(), segments)
-    if keep is None:
-        holes.tell(none_left=not len(X))
-    if not len(X) and keep is None:
-        raise _too_long(segments, cut)
-    return FeatureTable(
-        Header(recipe.names(), tuple(labels)),
-        X,
-        label(owners, starts + cut.length / cut.rate / 2),
-        describe(segments, starts, owners, cut).assign(segment=owners),
-        recordings.origin,
-        recipe,
-        raw=lambda: (block.windows for block in blocks()),
+    header, room = Header(recipe.names(), tuple(labels)), _room(recipe, segments)
+    table = table_of(
+        blocks(), recipe.compute, label, header, recordings.origin, segments, cut, room
     )
+    if keep is None:
+        holes.tell(none_left=not len(table))
+        if not len(table):
+            raise _too_long(segments, cut)
+    return replace(table, recipe=recipe, raw=lambda: (block.windows for block in blocks()))
 
 
-def _kept(
-    blocks: Iterator[Block], keep: Callable[[Ints, Floats], NDArray[np.bool_]]
-) -> Iterator[Block]:
+def table_of(
+    blocks: Iterable[Block],
+    compute: Callable[[Windows], Floats],
+    label: Label,
+    header: Header,
+    origin: Origin,
+    segments: Sequence[Segment],
+    cut: Cut,
+    room: int = 0,
+) -> FeatureTable:
+    """A row for each window of these blocks. `room` is for as many rows as are expected.
+
+    `label(owners, centres)` gives each window's index in the header's labels, or -1, from its place
+    in `segments` and the time of its centre. That place is also kept, as `rows["segment"]`.
+    """
+    X, filled = np.empty((0, len(header.features))), 0
+    times, places = [np.empty(0)], [np.empty(0, np.int64)]
+    for values, block in in_order(lambda block: (compute(block.windows), block), blocks):
+        end = filled + len(values)
+        if end > len(X):  # Rows that are never written take no memory.
+            earlier, X = X, np.empty((max(room, filled + end), X.shape[1]), values.dtype)
+            X[:filled] = earlier[:filled]
+        X[filled:end], filled = values, end
+        times.append(block.starts)
+        places.append(block.segments)
+    starts, owners = np.concatenate(times), np.concatenate(places)
+    y = label(owners, starts + cut.length / cut.rate / 2)
+    rows = describe(segments, starts, owners, cut).assign(segment=owners)
+    return FeatureTable(header, X[:filled], y, rows, origin)
+
+
+def kept(blocks: Iterable[Block], keep: Keep) -> Iterator[Block]:
     for block in blocks:
         if (rows := keep(block.segments, block.starts)).any():
             chosen = {name: each[rows] for name, each in block.windows.items()}
@@ -166,9 +192,8 @@ def _too_long(segments: Sequence[Segment], cut: Cut) -> DataError:
     )
 
 
-def _gather(
-    recipe: Recipe, blocks: Iterator[Block], segments: Sequence[Segment]
-) -> tuple[Floats, Floats, Ints]:
+def _room(recipe: Recipe, segments: Sequence[Segment]) -> int:
+    """A few more rows than these segments are likely to give, if that is within the limit."""
     cut = recipe.cut
     count = sum(max(0, s.duration * cut.rate - cut.length) for s in segments) // cut.step
     if count * len(recipe.names()) > limits.TABLE_VALUES:
@@ -176,17 +201,7 @@ def _gather(
             f"{count:,.0f} windows would make a table of over {limits.TABLE_VALUES:,} values, "
             "which is the limit. Lower --overlap or --rate, or lengthen --window."
         )
-    # One array is filled as the blocks come. Rows that are never written take no memory.
-    X = np.empty((int(1.1 * count) + 2 * len(segments), len(recipe.names())), recipe.dtype)
-    starts, owners, filled = [np.empty(0)], [np.empty(0, np.int64)], 0
-    for values, block in in_order(lambda block: (recipe.compute(block.windows), block), blocks):
-        if filled + len(values) > len(X):
-            X = np.concatenate([X[:filled], np.empty((filled + len(values), X.shape[1]), X.dtype)])
-        X[filled : filled + len(values)] = values
-        filled += len(values)
-        starts.append(block.starts)
-        owners.append(block.segments)
-    return X[:filled], np.concatenate(starts), np.concatenate(owners)
+    return int(1.1 * count) + 2 * len(segments)
 
 
 def _from_table(table: FeatureTable, options: Extracting) -> FeatureTable:

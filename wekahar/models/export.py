@@ -9,9 +9,10 @@ import pandas as pd
 
 from wekahar.bridge.linear import to_weka
 from wekahar.errors import DataError, OptionError
-from wekahar.features.extract import describe
+from wekahar.features.extract import table_of
 from wekahar.features.table import FeatureTable, describe_rows, sidecar
 from wekahar.files import check_ours, check_outputs, staged_file
+from wekahar.header import Floats, Ints
 from wekahar.models.labeller import Labeller
 from wekahar.models.model import Model, load_model
 from wekahar.models.stretches import Stretches
@@ -19,7 +20,6 @@ from wekahar.models.suiting import suitable
 from wekahar.options import Exporting, Loading, PathLike, given, public
 from wekahar.signals.recordings import Origin
 from wekahar.text import match_key
-from wekahar.threads import in_order
 
 _EXPORTED = "Matches an exported wekahar model."
 
@@ -65,13 +65,14 @@ def _table(model: Model, data: Any, options: Exporting) -> FeatureTable:
         return FeatureTable(model.header, X, np.empty(0, int), describe_rows(0), origin)
     stretches, cut = Stretches(suitable(card, data, options)), labeller.cut
     origin, activities = stretches.recordings.origin, stretches.recordings.activities
-    blocks = labeller.blocks(stretches)
-    parts = list(in_order(lambda b: (model.inputs(b.windows), b.starts, b.segments), blocks))
-    if not parts:
-        raise DataError(f"{origin.name} has no unbroken stretch as long as the model's window.")
-    X, starts, owners = (np.concatenate(each) for each in zip(*parts, strict=True))
-    known = pd.Index(map(match_key, card.labels)).get_indexer([*map(match_key, activities), None])
-    y = known[stretches.codes(owners, starts + cut.length / cut.rate / 2, activities)]
     origin = replace(origin, simulated=origin.simulated or card.simulated)
-    rows = describe(stretches.segments, starts, owners, cut)
-    return FeatureTable(model.header, X, y, rows, origin)
+    known = pd.Index(map(match_key, card.labels)).get_indexer([*map(match_key, activities), None])
+
+    def label(owners: Ints, centres: Floats) -> Ints:
+        return np.asarray(known[stretches.codes(owners, centres, activities)])
+
+    blocks = labeller.blocks(stretches)
+    table = table_of(blocks, model.inputs, label, model.header, origin, stretches.segments, cut)
+    if not len(table):
+        raise DataError(f"{origin.name} has no unbroken stretch as long as the model's window.")
+    return table

@@ -1,7 +1,7 @@
 """The one way from samples to labels: for `predict`, for a live stream, and for `evaluate`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from wekahar import limits
 from wekahar.errors import DataError, notice
-from wekahar.features.extract import describe, notice_unused
+from wekahar.features.extract import Keep, describe, notice_unused
 from wekahar.header import Floats, Ints
 from wekahar.models import smoothing, suiting, turning, wear
 from wekahar.models.decoder import Decoder
@@ -26,7 +26,6 @@ from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
 
 Mask = NDArray[np.bool_]
-Wanted = Callable[[Ints, Floats], Mask]  # which windows, by their stretch and start
 KEPT_VALUES = 10_000_000  # of raw windows, from which to tell how a device was worn
 
 
@@ -135,7 +134,7 @@ class Labeller:
                 classify = classify or model.classifier()
                 yield item, *classify(found)
 
-    def observe(self, stretches: Stretches, wanted: Wanted | None = None) -> Seen:
+    def observe(self, stretches: Stretches, wanted: Keep | None = None) -> Seen:
         """Cut every window, and give the model those that are wanted."""
         card = self.model.card
         values = self._count(stretches) * card.window * 3 * len(card.sensors)
