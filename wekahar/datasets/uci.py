@@ -7,6 +7,7 @@ import numpy as np
 
 from wekahar.datasets.description import Dataset, named, numbers
 from wekahar.errors import DataError
+from wekahar.features.batches import batches
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Floats, Header
 from wekahar.signals.sensors import GRAVITY, Windows
@@ -51,8 +52,10 @@ def read_uci(dataset: Dataset, sources: list[Source]) -> FeatureTable:
                 for sensor, scale in SENSORS.items()
                 for axis in "xyz"
             ]
-            blocks = np.array_split(np.stack(channels, axis=1)[order], len(order) // 500 + 1)
-            return [{"acc": b[:, :3], "linear": b[:, 3:6], "gyro": b[:, 6:]} for b in blocks]
+            whole = np.stack(channels, axis=1)[order]
+            return list(
+                batches({"acc": whole[:, :3], "linear": whole[:, 3:6], "gyro": whole[:, 6:]})
+            )
         except (KeyError, ValueError, IndexError) as error:
             raise DataError(f"UCI HAR's Inertial Signals are incomplete: {error}") from None
 

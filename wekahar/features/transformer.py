@@ -8,11 +8,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from wekahar.errors import DataError, OptionError, listing, unknown
+from wekahar.features.batches import batches
 from wekahar.features.recipe import Recipe
 from wekahar.features.sets import Features
 from wekahar.header import Floats
 from wekahar.signals.sensors import UNITS, Sensor, Windows
-from wekahar.signals.windows import BLOCK_SAMPLES, Cut
+from wekahar.signals.windows import Cut
 from wekahar.threads import in_order
 
 
@@ -61,18 +62,13 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
         check_is_fitted(self)
         recipe = self.recipe_
         windows = _named(X, recipe.sensors)
-        count, _, samples = windows[recipe.sensors[0]].shape
+        samples = windows[recipe.sensors[0]].shape[-1]
         if samples != recipe.cut.length:
             raise DataError(
                 f"these windows have {samples} samples, but WindowFeatures was fitted on "
                 f"{recipe.cut.length}."
             )
-        size = max(1, BLOCK_SAMPLES // samples)
-        blocks = (
-            {name: each[start : start + size] for name, each in windows.items()}
-            for start in range(0, count, size)
-        )
-        return np.concatenate(list(in_order(recipe.compute, blocks)), dtype=float)
+        return np.concatenate(list(in_order(recipe.compute, batches(windows))), dtype=float)
 
     def get_feature_names_out(self, input_features: Any = None) -> Any:
         check_is_fitted(self)

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from wekahar.errors import DataError, OptionError, listing, notice
+from wekahar.features.batches import batches
 from wekahar.header import Floats, Ints
 from wekahar.models import suiting, turning, wear
 from wekahar.models.card import Card
@@ -79,8 +80,7 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     if not options.get("as_worn") and (turn := turning.find(loaded, shown, wear.sizes(shown))):
         notice(f"{name}: the device was worn with {turning.described(turn)}, and was turned back.")
         shown = turning.turned(shown, turn)
-    parts = np.array_split(np.arange(len(y)), len(y) // 500 + 1)
-    X = np.concatenate([loaded.inputs({k: v[rows] for k, v in shown.items()}) for rows in parts])
+    X = np.concatenate([loaded.inputs(each) for each in batches(shown)])
     if unseen := [label for code, label in enumerate(card.labels) if code not in y]:
         notice(f"{name} does not show {listing(unseen, 5)}, which stay as trained.")
 

@@ -16,6 +16,7 @@ from pydantic import ValidationError
 
 from wekahar import limits
 from wekahar.errors import DataError, OptionError, WekaharError, listing
+from wekahar.features.batches import batches
 from wekahar.features.recipe import Recipe
 from wekahar.files import staged_file
 from wekahar.header import Floats, Header, Ints
@@ -125,11 +126,8 @@ class Model:
                     f"the windows of {name} have shape {values.shape}. The model needs finite "
                     f"numbers of shape (n, 3, {card.window}), sampled at {card.rate:g} Hz."
                 )
-        classify, shares = self.classifier(), np.empty((shape[0], len(card.labels)))
-        for start in range(0, len(shares), 500):
-            block = {name: values[start : start + 500] for name, values in named.items()}
-            shares[start : start + 500] = classify(self.inputs(block))[0]
-        return shares
+        classify, none = self.classifier(), np.empty((0, len(card.labels)))
+        return np.concatenate([none, *(classify(self.inputs(each))[0] for each in batches(named))])
 
     def _seal(self) -> str:
         """Weka's own file names its labels and features. Plain arrays do not, so this ties them."""
