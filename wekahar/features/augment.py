@@ -11,7 +11,6 @@ from wekahar.features.table import FeatureTable
 from wekahar.header import Floats
 from wekahar.signals.sensors import Sensor, Windows
 
-COPIES = 2
 # Each is a standard deviation: of a turn about each axis, or of the logarithm of a factor.
 TURN_DEGREES, SLIP_DEGREES = 20, 6
 TEMPO_SPREAD, SIZE_SPREAD = 0.12, 0.4
@@ -21,7 +20,7 @@ KEY_STEP = np.pi / 1000
 
 
 def augmented(table: FeatureTable, seed: int) -> NDArray[np.float32]:
-    """The features of each row's altered copies, of shape (rows, COPIES, features).
+    """The features of each row's altered copies, of shape (rows, 2, features).
 
     A window's copies depend on the seed and on its own samples, and on nothing else in the table.
     """
