@@ -1,7 +1,12 @@
+import re
+
 import pytest
 from support import cli, cli_json, python, study_csv
 
 import wekahar
+from wekahar.cli.commands import app
+from wekahar.datasets.public import DATASETS
+from wekahar.datasets.simulator import SIMULATIONS
 
 
 def test_importing_and_help_load_nothing_heavy():
@@ -67,3 +72,7 @@ def test_a_mistake_is_one_message_and_loses_nothing(tmp_path, arguments, cause):
     assert done.stderr.startswith("error: ") and done.stderr.count("\n") == 1
     assert cause in done.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_the_help_names_every_data_set():
+    assert {*SIMULATIONS, *DATASETS} <= set(re.findall(r"[\w-]+", app.info.epilog))

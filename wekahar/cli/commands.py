@@ -10,8 +10,9 @@ from wekahar.cli import inspecting, models, predicting, scoring, studies, weka
 
 app = typer.Typer(
     help="Human activity recognition from accelerometers, on real Weka.",
-    epilog="DATA is a file, a folder or a name: demo, demo-full, wisdm-watch, wisdm-v1, hapt or "
-    "uci-har.",
+    # A test holds these names to the data sets, whose modules are slow to import.
+    epilog="DATA is a file, a folder or a name: demo, demo-full, demo-phone, demo-noisy, "
+    "wisdm-watch, wisdm-v1, hapt, har70plus or uci-har.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
