@@ -26,7 +26,9 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
     """Cross-validate the model that `train` would build under the same options.
 
     `data` is anything that `read` takes, or a table from `extract`. `classifier` is a name with
-    options, or a scikit-learn estimator. Every step is fitted inside the fold.
+    options, or a scikit-learn estimator. Every step is fitted inside the fold. The result's
+    `accuracy` and `macro_f1` run from 0 to 1. Its `confusion` counts windows, with a row for each
+    true label and a column for each predicted one.
 
     >>> import wekahar
     >>> result = wekahar.evaluate("demo", "NaiveBayes", only_activities="walking,jogging")

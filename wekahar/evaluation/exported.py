@@ -27,7 +27,14 @@ def export_folds(
     """Write the train and test ARFF of each fold that `evaluate` would use, under one header.
 
     The training files hold the altered copies and border windows that `classifier` would get.
-    `table` may also be anything that `read` takes, which gets `ulster27`.
+    `table` may also be anything that `read` takes, which gets `ulster27`. Returns each fold's
+    two paths.
+
+    >>> import tempfile, wekahar
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     pairs = wekahar.export_folds("demo", folder, only_subjects="p001,p007")
+    >>> [path.name for path in pairs[1]]
+    ['fold2-train.arff', 'fold2-test.arff']
     """
     check_folder(folder)
     chosen, whole = preset(classifier), tabled(table, options)

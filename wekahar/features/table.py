@@ -42,11 +42,16 @@ def describe_rows(count: int, **known: Any) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FeatureTable:
-    """`X` has a row for each window; `y` indexes `header.labels`.
+    """`X` has shape (windows, features), in the order of `features`; `y` indexes `labels`.
 
-    `rows` holds each window's subject, recording, start and end. `raw` yields the windows again,
-    block by block, and the index of `rows` gives each one's position among them. `recordings`
-    is what the windows were cut from, for as long as its labels are the table's.
+    `rows` holds each window's subject, recording, and start and end in seconds. `raw` yields the
+    windows again, block by block, and the index of `rows` gives each one's position among them.
+    `recordings` is what the windows were cut from, for as long as its labels are the table's.
+
+    >>> import wekahar
+    >>> table = wekahar.extract(wekahar.read("demo")).only(subjects="p019")
+    >>> table.X.shape, list(table.to_frame().columns[-2:])
+    ((37, 27), ['subject', 'activity'])
     """
 
     header: Header
@@ -140,6 +145,7 @@ class FeatureTable:
         return table.take(table.y >= 0) if rest is None else table
 
     def only(self, *, activities: Names = None, subjects: Names = None) -> "FeatureTable":
+        """The rows of these activities and subjects: each a list, or text with commas."""
         table, recordings = self, self.recordings
         if activities is not None:
             names = pick("activity", activities, self.labels)

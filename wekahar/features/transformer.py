@@ -45,6 +45,7 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
         self.axes = axes
 
     def fit(self, X: Any, y: Any = None) -> "WindowFeatures":
+        """Check the settings, and learn the windows' length in samples. `y` is not used."""
         if self.rate is None:
             raise OptionError("WindowFeatures needs the sampling rate in Hz, such as rate=50.")
         listed = self.sensors.split(",") if isinstance(self.sensors, str) else self.sensors
@@ -59,6 +60,7 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Floats:
+        """Features of shape (windows, features), in the order of `get_feature_names_out`."""
         check_is_fitted(self)
         recipe = self.recipe_
         windows = _named(X, recipe.sensors)

@@ -51,6 +51,8 @@ def _one_person(card: Card, recordings: Recordings) -> str:
 def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Model:
     """A model for the one person in `data`. Activities that they did not show keep working.
 
+    `model` is the default model or its file. `data` is anything that `read` takes, with labels.
+
     >>> import wekahar
     >>> demo = wekahar.read("demo")
     >>> model = wekahar.train(demo.only(subjects="p001,p007,p013"))

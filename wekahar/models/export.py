@@ -28,10 +28,16 @@ _EXPORTED = "Matches an exported wekahar model."
 def export_model(
     model: PathLike | Model, path: PathLike, data: Any = None, **options: Unpack[Exporting]
 ) -> Path:
-    """Write the model as Weka's, and ARFF that matches it. Returns the ARFF's path.
+    """Write the model as Weka's at `path`, and ARFF that matches it. Returns the ARFF's path.
 
     The ARFF holds the windows that `predict` would cut from `data`, or else only the header. Weka
     labels each window alone: it does not smooth or turn, or answer `unknown` or `non-wear`.
+
+    >>> import tempfile, wekahar
+    >>> model = wekahar.train("demo", only_subjects="p001,p007", features="ulster27")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     wekahar.export_model(model, f"{folder}/m.model").name
+    'm.arff'
     """
     loaded, target = load_model(model, **given(Loading, options)), Path(path)
     if target.suffix.lower() == ".arff":

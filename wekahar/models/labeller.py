@@ -64,7 +64,7 @@ class Seen:
 
 
 class Labeller:
-    """A model with its decoder.
+    """A model with its decoder, which `predict` makes for one call. `model` may be a file.
 
     >>> import wekahar
     >>> demo = wekahar.read("demo")
@@ -76,6 +76,7 @@ class Labeller:
 
     @public
     def __init__(self, model: PathLike | Model, **options: Unpack[Labelling]) -> None:
+        """Open the model, and settle how its windows are cut and decoded."""
         self.model, self.options = load_model(model, **given(Loading, options)), options
         self.cut = cut = replace(self.model.recipe.cut, trim=0)
         if (overlap := options.get("overlap")) is not None:
@@ -83,7 +84,10 @@ class Labeller:
         self.decoder = Decoder.of(self.model, self.cut.step / cut.rate, options)
 
     def label(self, data: Any, reading: Mapping[str, Any] | None = None) -> Labels:
-        """Label whole recordings. Their own labels play no part, but are kept for scoring."""
+        """Label whole recordings. Their own labels play no part, but are kept for scoring.
+
+        `data` is anything that `read` takes, and `reading` holds the options that `read` would get.
+        """
         card, reading = self.model.card, reading or {}
         stretches = Stretches(suiting.suitable(card, data, reading))
         seen = self.observe(stretches)
@@ -226,7 +230,9 @@ def _some(windows: Windows, rows: Mask) -> Windows:
 def predict(model: PathLike | Model, data: Any, **options: Unpack[Predicting]) -> Labels:
     """Label recordings window by window. `data` is anything that `read` takes.
 
-    A window may also be `unknown` or `non-wear`. Times are seconds since a recording's start.
+    The result has `windows` and `bouts` (data frames), `totals` in seconds, `summary(by)`, and
+    `scores` if the data has labels. A window may also be `unknown` or `non-wear`. Times are seconds
+    since a recording's start.
 
     >>> import wekahar
     >>> demo = wekahar.read("demo")

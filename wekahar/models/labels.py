@@ -118,11 +118,15 @@ class Labels:
         return found
 
     def to_csv(self, path: PathLike, *, bouts: bool = False, clock: bool = False) -> None:
-        """With `clock`, start and end are dates: in UTC if the recording gave a zone."""
+        """Write a row for each window, or with `bouts` for each bout.
+
+        With `clock`, start and end are dates: in UTC if the recording gave a zone.
+        """
         with staged_file(path, self.paths) as scratch:
             write_csv(written(self.bouts if bouts else self.windows, clock), scratch)
 
     def summary_to_csv(self, path: PathLike, by: str = "day") -> None:
+        """Write `summary(by)`."""
         with staged_file(path, self.paths) as scratch:
             write_csv(self.summary(by), scratch)
 

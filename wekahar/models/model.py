@@ -36,9 +36,17 @@ _STANDARDISING = ["offsets", "divisors"]
 
 @dataclass(frozen=True, repr=False)
 class Model:
-    """`arrays` holds the default model's, or `weka`: the bytes of the file that Weka's -l loads.
+    """What `train`, `adapt` and `load_model` give.
 
-    With --standardise it holds `offsets` and `divisors` too.
+    `card` has its `labels`, `sensors`, `rate` in Hz, and `window` and `step` in samples. `arrays`
+    holds the default model's, or `weka`: the bytes of the file that Weka's -l loads. With
+    --standardise it holds `offsets` and `divisors` too.
+
+    >>> import numpy as np, wekahar
+    >>> model = wekahar.train("demo", only_subjects="p001,p007", features="ulster27")
+    >>> windows = np.random.default_rng(0).normal(size=(2, 3, model.card.window))
+    >>> model.predict_proba(windows).shape == (2, len(model.card.labels))
+    True
     """
 
     card: Card
@@ -140,6 +148,7 @@ class Model:
         return total.hexdigest()
 
     def save(self, path: PathLike) -> None:
+        """Write one file, which `load_model` opens. It may replace a model, but never data."""
         card = self.card.model_copy(update={"seal": self._seal()})
         with (
             staged_file(path, self.paths, model=True) as scratch,
@@ -158,7 +167,16 @@ class Model:
 def load_model(model: PathLike | Model, **options: Unpack[Loading]) -> Model:
     """Open a model file, and check it. It is only data: nothing in it is run without `trust`.
 
-    `features` gives a model the functions of your own that it was trained with.
+    `features` gives a model the functions of your own that it was trained with. A `Model` passes
+    through.
+
+    >>> import tempfile, wekahar
+    >>> model = wekahar.train("demo", only_subjects="p001,p007", features="ulster27")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     model.save(f"{folder}/m.wekahar")
+    ...     loaded = wekahar.load_model(f"{folder}/m.wekahar")
+    >>> loaded.card.window, loaded.card.rate  # samples, and Hz
+    (204, 51.2)
     """
     if isinstance(model, Model):
         return model

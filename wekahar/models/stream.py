@@ -40,6 +40,7 @@ class Stream:
 
     @public
     def __init__(self, model: PathLike | Model, **options: Unpack[Labelling]) -> None:
+        """`model` is a `Model` or its file. `smooth` can only be "none"."""
         if str(options.get("smooth") or "none").casefold() != "none":
             raise OptionError("smoothing needs later windows, so a stream has none. Drop --smooth.")
         self._labeller = labeller = Labeller(model, **options)

@@ -67,6 +67,7 @@ class Inspection:
         return pd.DataFrame(rows, columns=["subject", "activity", "samples", "seconds", "rate"])
 
     def to_dict(self) -> dict[str, Any]:
+        """What `inspect --json` prints. `mean` is in m/s², and `quality` in seconds."""
         data, origin = self.data, self.data.origin
         common = {"data": origin.name, "simulated": SIMULATED if origin.simulated else False}
         if isinstance(data, FeatureTable):

@@ -134,7 +134,17 @@ def _draw(panel: Any, row: Row, colours: dict[str, Any]) -> None:
 
 
 def draw_timeline(labels: Labels, path: PathLike) -> None:
-    """Draw what `predict` gave, as PNG, SVG or PDF: a row for each recording and day."""
+    """Draw what `predict` gave, as PNG, SVG or PDF: a row for each recording and day.
+
+    The suffix of `path` chooses the kind. A row shows the activity, the confidence from 0 to 1, and
+    the movement in m/s². Rows past the first 42 are left out, with a notice.
+
+    >>> import tempfile, wekahar
+    >>> model = wekahar.train("demo", only_subjects="p001,p007", features="ulster27")
+    >>> labels = wekahar.predict(model, "demo", only_subjects="p019")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     wekahar.draw_timeline(labels, f"{folder}/day.svg")
+    """
     kind, rows = picture_kind(path), list(_rows(labels))
     left_out = f"The first {MOST_ROWS} of {len(rows)} rows." if len(rows) > MOST_ROWS else ""
     if left_out:
