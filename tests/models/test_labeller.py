@@ -211,9 +211,10 @@ def test_adapting_takes_one_person(model, study):
 
 
 def test_only_the_very_recordings_trained_on_are_said_to_flatter(model, study, caplog):
-    wekahar.predict(model, NEW)  # Also called p1.
+    assert wekahar.predict(model, NEW).scores["trained_on"] == []  # Also called p1.
     assert "flatters" not in caplog.text
-    wekahar.predict(model, pd.read_csv(study).query("subject == 'p2'").assign(subject="someone"))
+    known = pd.read_csv(study).query("subject == 'p2'").assign(subject="someone")
+    assert wekahar.predict(model, known).scores["trained_on"] == ["the data frame"]
     assert "flatters" in caplog.text
 
 
@@ -304,3 +305,59 @@ def test_labels_never_replace_a_model_nor_an_export_a_user_s_arff(model, tmp_pat
     ):
         with pytest.raises(WekaharError, match=cause):
             write(name)
+
+
+def actigraph(path, *parts):
+    """ActiLife's export, which repeats the last sample while the device sleeps."""
+    rows = (pd.DataFrame(np.vstack(parts)) / 9.81).to_csv(index=False, header=False)
+    path.write_text(
+        "--- Data File Created By ActiGraph GT3X+ ActiLife v6 at 25 Hz ---\n"
+        f"Accelerometer X,Accelerometer Y,Accelerometer Z\n{rows}"
+    )
+    return path
+
+
+def asleep(minutes):
+    return still(minutes, noise=0)
+
+
+def test_a_short_idle_sleep_is_wear_of_an_unknown_activity(model, tmp_path, caplog):
+    worn = NEW[XYZ].to_numpy()[:2000]
+    labels = wekahar.predict(model, actigraph(tmp_path / "a.csv", worn, asleep(10), worn[::-1]))
+    assert "non-wear" not in labels.totals
+    assert labels.totals["unknown"] == pytest.approx(600, abs=8)
+    assert labels.summary()["wear"].item() == pytest.approx(760, abs=1)
+    assert "worn elsewhere" not in caplog.text
+
+
+def test_idle_sleeps_count_towards_a_still_hour(model, tmp_path):
+    worn, rest = NEW[XYZ].to_numpy()[:2000], [still(0.2), asleep(21)] * 3
+    bouts = wekahar.predict(model, actigraph(tmp_path / "a.csv", worn, *rest, worn[::-1])).bouts
+    assert set(bouts.query("80 < end < 3897")["activity"]) == {"non-wear"}
+
+
+def test_filler_is_not_worn_however_short(model):
+    worn = NEW[XYZ].to_numpy()[:2000]
+    labels = wekahar.predict(model, recording(worn, np.zeros((500, 3)), worn[::-1]))
+    assert labels.totals["non-wear"] == 20
+
+
+def test_adapting_leaves_out_windows_that_bridge_a_long_hole(model, caplog):
+    wekahar.adapt(model, NEW[~NEW["time"].between(9.01, 9.79)])
+    assert "left out 1 of the windows" in caplog.text
+
+
+def test_separate_bouts_are_scored_before_any_smoothing(model):
+    apart = NEW.assign(time=NEW["time"] + NEW["time"] // 80 * 60)
+    rough, *smoothed = (
+        wekahar.predict(model, apart, smooth=s).scores for s in ("none", None, "12s")
+    )
+    assert smoothed == [rough | {"before_smoothing": True}] * 2
+    assert not rough["before_smoothing"]
+
+
+def test_an_adapted_model_is_not_adapted_to_a_second_person(model):
+    unnamed = NEW.drop(columns="subject")
+    own = wekahar.adapt(wekahar.adapt(wekahar.adapt(model, unnamed), NEW), unnamed)
+    with pytest.raises(WekaharError, match="adapted to p1.*is of p2"):
+        wekahar.adapt(own, NEW.assign(subject="p2"))

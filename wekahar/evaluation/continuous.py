@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 
 from wekahar.errors import OptionError, listing, notice
-from wekahar.features.extract import describe, tabulate
+from wekahar.features.extract import Keep, kept, table_of, tabulate
 from wekahar.features.recipe import Recipe
 from wekahar.features.table import FeatureTable
 from wekahar.header import Header
-from wekahar.models.labeller import Wanted
 from wekahar.models.stretches import Stretches
 from wekahar.signals.windows import Block
-from wekahar.threads import in_order
+from wekahar.text import natural
 
 CONTEXT_SECONDS = 60  # Further than this from any label, a window cannot change a score.
 
@@ -52,20 +52,28 @@ def with_every_activity(table: FeatureTable) -> FeatureTable:
     return replace(table, header=replace(table.header, labels=labels), y=codes[table.y])
 
 
-def near_labels(table: FeatureTable, stretches: Stretches) -> Wanted:
+def near_labels(table: FeatureTable, stretches: Stretches) -> Keep:
     assert table.recipe
     seconds = CONTEXT_SECONDS + table.recipe.cut.length / table.recipe.cut.rate
     return partial(stretches.near_labels, seconds=seconds)
 
 
-def notice_brief(table: FeatureTable) -> None:
-    """A subject with no row in the table is in no fold."""
+def guests(table: FeatureTable) -> dict[str, str]:
+    """Each labelled subject who has no row in the table, with one who has.
+
+    No fold trains on such a guest, so any may test them. They go with their host.
+    """
     assert table.recordings
     labelled = {segment.subject for segment in table.recordings.labelled}
-    if brief := sorted(labelled - set(table.subjects) - {""}):
+    brief = sorted(labelled - set(table.subjects) - {""}, key=natural)
+    return dict(zip(brief, cycle(table.subject_names)))
+
+
+def notice_brief(table: FeatureTable) -> None:
+    if brief := guests(table):
         notice(
-            f"no bout of {listing(brief, 5)} holds a whole window, so their seconds are neither "
-            "trained on nor scored. A shorter --window would include them."
+            f"no bout of {listing(brief, 5)} holds a whole window, so they are not trained on, and "
+            "are in no score of windows. A shorter --window would include them."
         )
 
 
@@ -82,25 +90,25 @@ def _with_columns_of(table: FeatureTable, found: FeatureTable) -> FeatureTable:
 
 
 def labelled_windows(table: FeatureTable) -> FeatureTable:
-    """Every window on or near labelled time. Unlike a training window, one may bridge a hole."""
+    """Every window on or near labelled time. Unlike a training window, one may bridge a hole.
+
+    A guest's windows bear the host's name, so that the same fold labels them.
+    """
     stretches, recipe = stretches_of(table), _untrimmed(table)
     near, cut = near_labels(table, stretches), recipe.cut
 
     def blocks() -> Iterator[Block]:
-        for block in stretches.blocks(cut):
-            if (rows := near(block.segments, block.starts)).any():
-                windows = {name: values[rows] for name, values in block.windows.items()}
-                yield Block(windows, block.starts[rows], block.segments[rows])
+        return kept(stretches.blocks(cut), near)
 
-    parts = in_order(lambda b: (recipe.compute(b.windows), b.starts, b.segments), blocks())
-    X, starts, owners = (np.concatenate(each) for each in zip(*parts, strict=True))
-    found = FeatureTable(
+    label, header = (
+        partial(stretches.codes, labels=table.labels),
         Header(recipe.names(), table.labels),
-        X,
-        stretches.codes(owners, starts + cut.length / cut.rate / 2, table.labels),
-        describe(stretches.segments, starts, owners, cut),
-        table.origin,
-        recipe,
+    )
+    found = table_of(blocks(), recipe.compute, label, header, table.origin, stretches.segments, cut)
+    found = replace(
+        found,
+        rows=found.rows.replace({"subject": guests(table)}),
+        recipe=recipe,
         raw=lambda: (block.windows for block in blocks()),
     )
     return _with_columns_of(table, found)

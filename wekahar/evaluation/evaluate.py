@@ -26,7 +26,9 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
     """Cross-validate the model that `train` would build under the same options.
 
     `data` is anything that `read` takes, or a table from `extract`. `classifier` is a name with
-    options, or a scikit-learn estimator. Every step is fitted inside the fold.
+    options, or a scikit-learn estimator. Every step is fitted inside the fold. The result's
+    `accuracy` and `macro_f1` run from 0 to 1. Its `confusion` counts windows, with a row for each
+    true label and a column for each predicted one.
 
     >>> import wekahar
     >>> result = wekahar.evaluate("demo", "NaiveBayes", only_activities="walking,jogging")
@@ -42,6 +44,11 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
     span = _adapting(table, learner, options)
     folds = [plan.fold(table, *part, learner, steps, keep_model=bool(span)) for part in parts]
     plan.run()
+    seconds = every_second(folds, given(Decoding, options)) if steps.continuous else None
+    gained = gain.measure(folds, span) if span else None
+    # Each fold was tuned on people whom the others test, so `explain` must train as was asked.
+    for fold in folds:
+        fold.learner = learner
     order = np.argsort(np.concatenate([fold.test for fold in folds]))
     selecting = [] if steps.selector == "none" else folds
     return Evaluation(
@@ -52,8 +59,8 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
         np.concatenate([fold.shares for fold in folds])[order],
         [[table.features[column] for column in fold.columns] for fold in selecting],
         [fold.tuned for fold in folds if fold.tuned],
-        every_second(folds, given(Decoding, options)) if steps.continuous else None,
-        gain.measure(folds, span) if span else None,
+        seconds,
+        gained,
         folds,
         plan.resources,
     )

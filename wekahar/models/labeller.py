@@ -1,7 +1,7 @@
 """The one way from samples to labels: for `predict`, for a live stream, and for `evaluate`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Unpack
@@ -11,8 +11,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wekahar import limits
-from wekahar.errors import DataError, listing, notice
-from wekahar.features.extract import describe, notice_unused
+from wekahar.errors import DataError, notice
+from wekahar.features.extract import Keep, describe, notice_unused
 from wekahar.header import Floats, Ints
 from wekahar.models import smoothing, suiting, turning, wear
 from wekahar.models.decoder import Decoder
@@ -26,7 +26,6 @@ from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
 
 Mask = NDArray[np.bool_]
-Wanted = Callable[[Ints, Floats], Mask]  # which windows, by their stretch and start
 KEPT_VALUES = 10_000_000  # of raw windows, from which to tell how a device was worn
 
 
@@ -65,7 +64,7 @@ class Seen:
 
 
 class Labeller:
-    """A model with its decoder.
+    """A model with its decoder, which `predict` makes for one call. `model` may be a file.
 
     >>> import wekahar
     >>> demo = wekahar.read("demo")
@@ -77,6 +76,7 @@ class Labeller:
 
     @public
     def __init__(self, model: PathLike | Model, **options: Unpack[Labelling]) -> None:
+        """Open the model, and settle how its windows are cut and decoded."""
         self.model, self.options = load_model(model, **given(Loading, options)), options
         self.cut = cut = replace(self.model.recipe.cut, trim=0)
         if (overlap := options.get("overlap")) is not None:
@@ -84,17 +84,20 @@ class Labeller:
         self.decoder = Decoder.of(self.model, self.cut.step / cut.rate, options)
 
     def label(self, data: Any, reading: Mapping[str, Any] | None = None) -> Labels:
-        """Label whole recordings. Their own labels play no part, but are kept for scoring."""
+        """Label whole recordings. Their own labels play no part, but are kept for scoring.
+
+        `data` is anything that `read` takes, and `reading` holds the options that `read` would get.
+        """
         card, reading = self.model.card, reading or {}
         stretches = Stretches(suiting.suitable(card, data, reading))
         seen = self.observe(stretches)
         notice_unused(stretches.segments, set(seen.rows["recording"]))
         labels = replace(self.decode(seen), timezone=reading.get("timezone"))
+        if labels.windows["truth"].notna().any():
+            known = copies.trained_on(card.fingerprints, stretches.recordings)
+            labels = replace(labels, trained_on=tuple(known))
         for remark in labels.remarks():
             notice(remark)
-        labelled = labels.windows["truth"].notna().any()
-        if labelled and (known := copies.trained_on(card.fingerprints, stretches.recordings)):
-            notice(f"the model trained on {listing(known, 3)}, so a score here flatters it.")
         return labels
 
     def blocks(self, stretches: Stretches) -> Iterator[Block]:
@@ -135,7 +138,7 @@ class Labeller:
                 classify = classify or model.classifier()
                 yield item, *classify(found)
 
-    def observe(self, stretches: Stretches, wanted: Wanted | None = None) -> Seen:
+    def observe(self, stretches: Stretches, wanted: Keep | None = None) -> Seen:
         """Cut every window, and give the model those that are wanted."""
         card = self.model.card
         values = self._count(stretches) * card.window * 3 * len(card.sensors)
@@ -227,7 +230,9 @@ def _some(windows: Windows, rows: Mask) -> Windows:
 def predict(model: PathLike | Model, data: Any, **options: Unpack[Predicting]) -> Labels:
     """Label recordings window by window. `data` is anything that `read` takes.
 
-    A window may also be `unknown` or `non-wear`. Times are seconds since a recording's start.
+    The result has `windows` and `bouts` (data frames), `totals` in seconds, `summary(by)`, and
+    `scores` if the data has labels. A window may also be `unknown` or `non-wear`. Times are seconds
+    since a recording's start.
 
     >>> import wekahar
     >>> demo = wekahar.read("demo")

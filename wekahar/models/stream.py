@@ -40,6 +40,7 @@ class Stream:
 
     @public
     def __init__(self, model: PathLike | Model, **options: Unpack[Labelling]) -> None:
+        """`model` is a `Model` or its file. `smooth` can only be "none"."""
         if str(options.get("smooth") or "none").casefold() != "none":
             raise OptionError("smoothing needs later windows, so a stream has none. Drop --smooth.")
         self._labeller = labeller = Labeller(model, **options)
@@ -87,6 +88,7 @@ class Stream:
         if chosen := options.get("sensors"):
             names = suiting.matched(card, suiting.meant(card, chosen), NAME, chosen=True)
         source, own = Pushes(lines, given(Sourcing, options), names, card.gravity), card.sensors
+        self._live = Live(self._labeller.cut, own, card.gravity, options.get("source_rate"))
 
         def dated(rows: pd.DataFrame) -> pd.DataFrame:
             epoch = self._live.epoch if source.reading.dated else np.nan
