@@ -77,6 +77,14 @@ def test_after_the_first_second_each_line_is_pushed_before_the_next_is_read():
     assert count == 300
 
 
+@pytest.mark.parametrize(("prefix", "positions"), [("back_", ["back"]), ("", [])])
+def test_a_lone_position_is_known(prefix, positions):
+    content = text(f"time,{prefix}x,{prefix}y,{prefix}z", "{t},{a}")
+    pushes = Pushes(Pipe(content.encode()), {}, ["acc"])
+    next(iter(pushes))
+    assert pushes.positions == positions
+
+
 @pytest.mark.parametrize(
     ("content", "sensors", "gravity", "cause"),
     [

@@ -68,6 +68,12 @@ class Pushes:
             if note.action == "skipped":
                 notice(f"skipped {note.count:,} records (line {note.lines[0]}: {note.reason}).")
 
+    @property
+    def positions(self) -> list[str]:
+        """The parts of the body that the text names for these sensors, from the first push on."""
+        used = (part for parts in self._parts.values() for part in parts)
+        return sorted({self.reading.positions[part] for part in used} - {""})
+
     def _chunks(self) -> Iterator[Chunk]:
         """Each chunk as it is read. Two recordings may follow one another, but not take turns."""
         met: list[tuple[str, str]] = []

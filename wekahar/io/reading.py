@@ -97,6 +97,7 @@ class Reading:
     # The rest is for tables of cells.
     named_kind: str | None = None  # of its sensor, if its path tells
     named_position: str = ""  # if its sheet's name tells
+    positions: dict[str, str] = field(default_factory=dict)  # by sensor: a part of the body, or ""
     repeatable: bool = False  # whether it can be read again from its start
     sensor_columns: tuple[str, ...] = ()  # that an earlier reading found
     counts_per_g: float | None = None  # if the device writes integer codes

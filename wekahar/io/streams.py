@@ -156,7 +156,8 @@ class _File:
     def _stream(self, key: Key, conversion: Conversion) -> Series:
         reading, track, own = self.reading, self.tracks[key], Sensor.named(key[2])
         kind = "linear" if own.kind == "acc" and not conversion.gravity else own.kind
-        position = own.position or self.named.position
+        worn_at = reading.positions.get(key[2], "")
+        position = own.position or self.named.position or worn_at
         if own.position and not self.named.loose:
             position = f"{self.named.position}_{own.position}"
         doubt = reading.dates.doubt() if reading.dates else None
@@ -174,6 +175,7 @@ class _File:
             scale=conversion.scale,
             zero=conversion.zero,
             take=f"{self.named.take}/{key[1]}",
+            position=worn_at,
         )
         unbroken = track.stretches(like)
         wholes = [whole for _, whole in unbroken]

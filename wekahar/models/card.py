@@ -33,6 +33,7 @@ class Card(BaseModel):
     versions: dict[str, str]
 
     sensors: Annotated[list[SensorName], Field(min_length=1)] = ["acc"]
+    positions: list[str] = []  # the parts of the body that its training data named
     own_values: list[float | None] = []  # what the user's feature functions gave on trial windows
     bout_seconds: list[Positive] | None = None  # of each label, for smoothing
     rarity: list[Positive] | None = None  # likewise

@@ -6,6 +6,7 @@ from typing import Any
 
 from wekahar.data import load
 from wekahar.errors import DataError, listing, notice
+from wekahar.io.text.columns import body_part
 from wekahar.models.card import Card
 from wekahar.signals.recordings import Recordings, median_rate
 from wekahar.signals.sensors import UNITS, Sensor
@@ -16,7 +17,8 @@ def matched(card: Card, offered: Sequence[str], name: str, chosen: bool) -> list
     if set(card.sensors) <= set(offered):
         return card.sensors
     wanted, sensors = [*map(Sensor.named, card.sensors)], [*map(Sensor.named, offered)]
-    trained_at, worn_at = {each.position for each in wanted}, sensors[0].position
+    trained_at = {each.position for each in wanted}
+    worn_at = next((s for s in sensors if _trained_at(card, s.position)), sensors[0]).position
     found = [Sensor(each.kind, worn_at).name for each in wanted]
     if len(trained_at) > 1 or not set(found) <= set(offered):
         raise DataError(
@@ -30,6 +32,40 @@ def matched(card: Card, offered: Sequence[str], name: str, chosen: bool) -> list
     if len({each.position for each in sensors}) > 1:
         notice(f"gave the model {listing(found)}, of {listing(offered)}. --sensors chooses others.")
     return found
+
+
+def positions(recordings: Recordings) -> list[str]:
+    """The parts of the body at which the files say that the first sensor was worn."""
+    named = body_part(recordings.sensors[0].position)
+    return sorted({named or segment.position for segment in recordings.segments} - {""})
+
+
+def _known_positions(card: Card) -> list[str]:
+    named = (body_part(Sensor.named(name).position) for name in card.sensors)
+    return sorted({*card.positions, *named} - {""})
+
+
+def _trained_at(card: Card, position: str) -> bool:
+    """`wrist` may be `left_wrist`, but `right_wrist` is not."""
+    own = set(body_part(position).split("_"))
+    known = (set(each.split("_")) for each in _known_positions(card))
+    return any(own <= each or each <= own for each in known)
+
+
+def check_position(
+    card: Card, worn_at: Sequence[str], sensors: Sequence[str], name: str, chosen: bool
+) -> None:
+    """Refuse `sensors` that are known to be from another position, unless they were `chosen`."""
+    known = _known_positions(card)
+    others = [position for position in worn_at if not _trained_at(card, position)]
+    if not (known and others):
+        return
+    cause = (
+        f"the model was trained at the position {listing(known)}, but {name} has {listing(others)}."
+    )
+    if not chosen:
+        raise DataError(f"{cause} To use it all the same, name it: --sensors {','.join(sensors)}.")
+    notice(f"{cause} Used it, as --sensors asks.")
 
 
 def meant(card: Card, chosen: str) -> list[str]:
@@ -59,7 +95,9 @@ def suitable(card: Card, data: Any, options: Mapping[str, Any]) -> Recordings:
     if chosen := options.get("sensors"):
         recordings = recordings.choose(chosen)
     offered = [sensor.name for sensor in recordings.sensors]
-    recordings = recordings.choose(matched(card, offered, name, bool(chosen)))
+    sensors = matched(card, offered, name, bool(chosen))
+    recordings = recordings.choose(sensors)
+    check_position(card, positions(recordings), sensors, name, bool(chosen))
     if any(sensor.kind == "acc" for sensor in recordings.sensors):
         _check_gravity(card, recordings)
     by_recording = defaultdict(list)

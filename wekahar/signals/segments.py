@@ -33,6 +33,7 @@ class Segment:
     take: str = ""  # equal for files that differ only in their sensor
     lap: int = 0  # how often the file's clock has restarted before it
     beside: tuple["Segment", ...] = ()  # a stretch that covers it, of each other chosen sensor
+    position: str = ""  # the part of the body that its file names, whatever its sensor is called
 
     @cached_property
     def samples(self) -> int:

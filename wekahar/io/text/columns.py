@@ -42,6 +42,13 @@ def kind_in(text: str) -> str | None:
     return kind or ("acc" if plain else None)
 
 
+def body_part(*names: str) -> str:
+    """The part of the body that all these names hold: `left_wrist`, for `LeftWristAccX`."""
+    texts = (re.sub(r"\b(left|right|upper|lower)(?=\w)", r"\1 ", words(name)) for name in names)
+    found = {" ".join(re.findall(rf"\b{devices.BODY}(?![a-z])", text)) for text in texts}
+    return found.pop().replace(" ", "_") if len(found) == 1 else ""
+
+
 @dataclass(frozen=True)
 class Triple:
     """Three columns that are a sensor's x, y and z. `text` is what their names share."""

@@ -13,7 +13,7 @@ from wekahar.errors import DataError, listing
 from wekahar.header import Ints
 from wekahar.io import devices
 from wekahar.io.reading import Codes, Reading, SensorColumn
-from wekahar.io.text.columns import Triple, kind_in, words
+from wekahar.io.text.columns import Triple, body_part, kind_in, words
 from wekahar.io.text.layout import Layout
 from wekahar.io.text.roles import MOST_STREAMS
 from wekahar.io.text.ticks import Ticks
@@ -180,7 +180,10 @@ class Records:
             sensor = Sensor(kind or triple.sensor.kind, where)
             if self._wanted(sensor):
                 found[sensor.name] = triple
-                self.reading.columns.setdefault(sensor.name, self._shown(triple))
+                if sensor.name not in self.reading.columns:
+                    axes = (self.layout.names[column] for column in triple.columns)
+                    self.reading.positions[sensor.name] = body_part(where) or body_part(*axes)
+                    self.reading.columns[sensor.name] = self._shown(triple)
                 if triple.unit and triple.unit in devices.UNITS_OF[sensor.kind]:
                     self.reading.units[sensor.name] = triple.unit
         return found
