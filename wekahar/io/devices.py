@@ -48,6 +48,10 @@ ROLES = {
     "trial": r"(trial|session|recording) ?(id|no|name|type)?",
     "date": r"date|day|datum",
 }
+REPEATS = (  # a column that counts a subject's goes, each of which may start the clock again
+    r"(rep|repetition|repeat|take|run|attempt|set|lap|round|visit|day|bout|segment|window|epoch)"
+    r" ?(id|no|nr|num|number|index)?"
+)
 TIME = (
     r"^(t|ts|millis|nanos|micros|ms|sec|secs|seconds|clock|utc|zeit|temps|tiempo|tempo|tijd)\b"
     r"|time|epoc|elapsed|\bdate\b"

@@ -29,6 +29,10 @@ class SensorColumn(Exception):
     """A column, whose name is the argument, turns out to say which sensor each row is from."""
 
 
+class TypeColumn(Exception):
+    """A column, whose name is the argument, turns out to hold Android's sensor types."""
+
+
 @dataclass(frozen=True)
 class Options:
     """The reading options, checked and parsed."""
@@ -100,6 +104,7 @@ class Reading:
     positions: dict[str, str] = field(default_factory=dict)  # by sensor: a part of the body, or ""
     repeatable: bool = False  # whether it can be read again from its start
     sensor_columns: tuple[str, ...] = ()  # that an earlier reading found
+    type_columns: tuple[str, ...] = ()  # likewise
     counts_per_g: float | None = None  # if the device writes integer codes
     start: float = 0.0  # add it to the chunks' times for the file's own
     tick: float = 1.0  # seconds in one unit of the time column

@@ -10,7 +10,7 @@ from wekahar.errors import DataError, listing
 from wekahar.io import devices, units
 from wekahar.io.intervals import Timeline
 from wekahar.io.paths import Named
-from wekahar.io.reading import Reading, SensorColumn
+from wekahar.io.reading import Reading, SensorColumn, TypeColumn
 from wekahar.io.text.dates import MonthFirst
 from wekahar.io.units import Conversion, Evidence
 from wekahar.signals import quality
@@ -66,6 +66,8 @@ def read_streams(
             reading = replace(reading, month_first=True)
         except SensorColumn as found:
             reading = replace(reading, sensor_columns=(*reading.sensor_columns, *found.args))
+        except TypeColumn as found:
+            reading = replace(reading, type_columns=(*reading.type_columns, *found.args))
 
 
 class _File:
@@ -73,6 +75,7 @@ class _File:
         self.reading = Reading(like.name, like.options, like.from_path, repeatable=True)
         self.reading.month_first = like.month_first
         self.reading.sensor_columns = like.sensor_columns
+        self.reading.type_columns = like.type_columns
         self.reading.named_kind = named.kind
         self.named, self.spool = named, spool
         self.tracks: dict[Key, Track] = {}

@@ -41,6 +41,7 @@ def from_batches(batches: Iterable[Any], reading: Reading) -> Iterator[Chunk]:
             found[column] = _numbers(cells, reading) if column in numeric else _text(cells, reading)
         yield from records.chunks(found, np.arange(row, row + len(batch)))
         row += len(batch)
+    records.close()
 
 
 def _decoded(cells: Any) -> Any:

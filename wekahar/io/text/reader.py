@@ -28,3 +28,4 @@ def from_text(blocks: Iterable[str], reading: Reading) -> Iterator[Chunk]:
         found, lines, count = splitter.split(block, line)
         line += count
         yield from records.chunks(found, lines)
+    records.close()

@@ -12,15 +12,16 @@ import pyarrow.compute as pc
 from wekahar.errors import DataError, listing
 from wekahar.header import Ints
 from wekahar.io import devices
-from wekahar.io.reading import Codes, Reading, SensorColumn
+from wekahar.io.reading import Codes, Reading
+from wekahar.io.text import android
 from wekahar.io.text.columns import Triple, body_part, kind_in, words
 from wekahar.io.text.layout import Layout
-from wekahar.io.text.roles import MOST_STREAMS
 from wekahar.io.text.ticks import Ticks
-from wekahar.io.text.turns import names_sensors
+from wekahar.io.text.watching import Stream, Watcher
 from wekahar.signals import quality
 from wekahar.signals.chunks import Chunk
 from wekahar.signals.sensors import UNITS, Sensor
+from wekahar.text import match_key
 
 LARGEST_VALUE = 1e9
 
@@ -29,6 +30,7 @@ class Records:
     """A stream is one subject's records from one sensor, position or trial.
 
     It settles which of the layout's columns are to be read, so make it before reading any.
+    Close it after the last block.
     """
 
     def __init__(self, layout: Layout, reading: Reading, first_line: int) -> None:
@@ -39,24 +41,29 @@ class Records:
         for place in list(layout.spare):
             if layout.header[place] in reading.sensor_columns:
                 layout.part_by(place)
+        for place in layout.used:
+            if layout.header[place] in reading.type_columns:
+                layout.type_by(place)
         if not reading.repeatable:
             layout.spare = []
-        for choice in layout.choices:
-            reading.log.choose(choice, [first_line - 1])
+        self._header_line = first_line - 1
         self._describe()
         self._keep_wanted()
         self._ticks = Ticks(layout, reading)
+        self._watcher = Watcher(layout, reading)
         self._names = {"sensor": Codes(), "position": Codes(), "trial": Codes()}
         self._kinds: set[str] = set()  # that the sensor column has named
 
     def _describe(self) -> None:
         reading, device = self.reading, self.layout.device
+        for choice in self.layout.choices:
+            reading.log.choose(choice, [self._header_line])
         if device.name != "plain":
             reading.device, reading.signs = device.name, device.signs
             reading.gravity = device.gravity or None
         reading.counts_per_g = device.counts_per_g
         usual = {"acc": device.unit, "linear": device.unit, "gravity": device.unit}
-        usual["gyro"] = device.gyro_unit
+        usual["gyro"] = "rad/s" if self.layout.typed else device.gyro_unit
         reading.usual_units |= {kind: unit for kind, unit in usual.items() if unit}
         reading.has_subjects = "subject" in self.layout.roles
         if self.layout.positions or reading.named_position or "sensor" in self.layout.roles:
@@ -90,15 +97,17 @@ class Records:
         """A block's chunks, from its columns by place."""
         if not len(lines):
             return
+        if self._watcher.find_types(found):
+            self._describe()
         roles, ticks = self.layout.roles, self._ticks.of(found, len(lines))
         labels = None
         if "activity" in roles:
             labels = self.reading.activities.encode(found[roles["activity"]])
         streams = list(self._streams(found, len(lines)))
-        for column in self.layout.spare:
-            self._watch(column, found, ticks, [rows for _, rows in streams])
+        self._watcher.find_turns(found, ticks, streams)
         self._ticks.settle(max((ticks[rows] for _, rows in streams), key=len))
-        kinds = (kind_in(words(self._names["sensor"][key[1]])) for key, _ in streams)
+        self._watcher.follow_blocks(found, ticks, labels, streams)
+        kinds = (kind_in(self._sensor_words(key[1])) for key, _ in streams)
         self._kinds.update(filter(None, kinds))
         for key, rows in streams:
             subject, trial = self.reading.subjects[key[0]], self._names["trial"][key[3]]
@@ -115,22 +124,10 @@ class Records:
                 Chunk(times, samples, lines[rows], own, subject, trial), ticks[rows]
             )
 
-    def _watch(self, column: int, found: dict[int, Any], ticks: Any, streams: list[Any]) -> None:
-        """Have the file read again if a spare column turns out to name sensors."""
-        cells = found[column].dictionary_encode()
-        if not 1 < len(cells.dictionary) <= MOST_STREAMS:
-            return
-        names, codes = cells.dictionary.to_pylist(), cells.indices.to_numpy()
-        filled = np.array(list(map(bool, names)))[codes]
-        if "time" not in self.layout.roles:
-            ticks = np.arange(len(codes))
-        for stream in streams:
-            rows = np.arange(len(codes))[stream][filled[stream]]
-            signal = np.column_stack([found[j][rows] for j in self.layout.sensors[0].columns])
-            if names_sensors(names, codes[rows], ticks[rows], signal):
-                raise SensorColumn(self.layout.header[column])
+    def close(self) -> None:
+        self._watcher.close()
 
-    def _streams(self, found: dict[int, Any], count: int) -> Iterator[tuple[tuple[int, ...], Any]]:
+    def _streams(self, found: dict[int, Any], count: int) -> Iterator[Stream]:
         """Each stream's codes (subject, sensor, position, trial) and its rows in the block."""
         layout = self.layout
         sources = [
@@ -156,8 +153,14 @@ class Records:
         for rows in groups:
             yield tuple(keys[:, rows][:, 0].tolist()), rows
 
+    def _sensor_words(self, code: int) -> str:
+        written = self._names["sensor"][code]
+        return android.TYPES.get(match_key(written), "") if self.layout.typed else words(written)
+
     def _lists_kinds(self) -> bool:
         """Whether the sensor column surely lists kinds, so that its other values are of no use."""
+        if self.layout.typed:
+            return True
         if len(self._kinds) != 1:
             return bool(self._kinds)
         name = words(self.layout.header[self.layout.roles["sensor"]])
@@ -166,7 +169,7 @@ class Records:
     def _sensors(self, code: int, place: int, lines: Ints) -> dict[str, Triple]:
         """What a stream's columns measure, by sensor name. None, if it is of no use."""
         written = self._names["sensor"][code]
-        text, position = words(written), words(self._names["position"][place]).split()
+        text, position = self._sensor_words(code), words(self._names["position"][place]).split()
         kind = kind_in(text) if len(self.layout.sensors) == 1 else None
         other = not kind and (self._lists_kinds() or re.search(devices.OTHER_SENSORS, text))
         if (other and len(self.layout.sensors) == 1) or "uncal" in text:

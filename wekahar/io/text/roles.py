@@ -36,6 +36,7 @@ class SignalColumns:
     trials: list[int] = field(default_factory=list)  # that part them into recordings
     spare: list[int] = field(default_factory=list)  # that later rows may show to be positions
     dated: bool = False  # whether its time column holds dates or times of day
+    typed: bool = False  # whether its sensor column holds Android's sensor types
     choices: list[str] = field(default_factory=list)  # made where several columns could serve
 
     def cells(self, column: int) -> list[str]:
@@ -55,6 +56,22 @@ class SignalColumns:
         self.spare.remove(column)
         self.positions.append(column)
         self.choices.append(f"took its column {self.header[column]} to name sensors")
+
+    def type_by(self, column: int) -> None:
+        """Take each row's kind from Android's code in this column, unless another has it in words."""
+        self.spare = [j for j in self.spare if j != column]
+        self.positions = [j for j in self.positions if j != column]
+        other = self.roles.get("sensor", column)
+        if other != column and _lists_kinds(set(self.cells(other))):
+            return
+        if other != column:
+            self.positions.append(other)
+        self.roles["sensor"], self.typed = column, True
+        name = self.header[column]
+        self.choices.append(
+            f"took the numbers in its column {name} for Android's sensor types "
+            f"(for devices, pass --columns position={name})"
+        )
 
 
 def assign(table: SignalColumns, name: str, named: Mapping[str, str]) -> None:
