@@ -11,8 +11,8 @@ from wekahar.errors import DataError, listing, notice
 from wekahar.io import formats, sites, together
 from wekahar.io.paths import Named, Paths
 from wekahar.io.pattern import Pattern
-from wekahar.io.reading import NotARecording, Options, Reading
-from wekahar.io.streams import Series, Unwanted, read_streams
+from wekahar.io.reading import NoSignal, NotARecording, Options, Reading
+from wekahar.io.streams import ACCELERATION, Series, Unwanted, read_streams
 from wekahar.signals.chunks import Chunk
 from wekahar.signals.notes import Note
 from wekahar.signals.recordings import FileInfo, Origin, Recordings
@@ -38,6 +38,7 @@ def read_sources(
     assigned: dict[str, Mapping[str, str]] = {source.name: {} for source in known}
     matches = dict(pattern.assign(known)) if pattern else assigned
     unread: set[str] = set()
+    dead: dict[str, NoSignal] = {}
 
     def read_one(source: Source) -> list[Series] | str:
         """A file's streams, or the reason to ignore it."""
@@ -62,8 +63,14 @@ def read_sources(
             unread.update(others.args[0])
             return []
         except DataError as error:
-            if alone or not (isinstance(error, NotARecording) or named.kind not in (None, "acc")):
+            harmless = isinstance(error, NotARecording | NoSignal) or named.kind not in (
+                None,
+                "acc",
+            )
+            if alone or not harmless:
                 raise
+            if isinstance(error, NoSignal):
+                dead[source.name] = error
             return str(error).replace(source.name, "it").removesuffix(".")
 
     streams, ignored, used = [], [], dict.fromkeys(origin.paths)
@@ -73,6 +80,10 @@ def read_sources(
         elif outcome:
             streams += outcome
             used[source.path] = None
+    if dead and not any(stream.sensor.kind in ACCELERATION for stream in streams):
+        raise dead[min(dead)]
+    if dead:  # The notice of ignored files names only the first, which may be a README.
+        notice(f"found only filler or a stuck signal in {listing(sorted(dead), 8)}.")
     origin = replace(origin, paths=tuple(used))
     together.share_subjects(streams)
     _name_subjects(streams, matches)

@@ -25,6 +25,10 @@ class NotARecording(DataError):
     """The file holds no sensor's samples. In a folder it is passed over."""
 
 
+class NoSignal(DataError):
+    """All that the file holds is filler, sentinels or a stuck value. In a folder it is left out."""
+
+
 class SensorColumn(Exception):
     """A column, whose name is the argument, turns out to say which sensor each row is from."""
 

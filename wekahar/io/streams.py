@@ -10,7 +10,7 @@ from wekahar.errors import DataError, listing
 from wekahar.io import devices, units
 from wekahar.io.intervals import Timeline
 from wekahar.io.paths import Named
-from wekahar.io.reading import Reading, SensorColumn, TypeColumn
+from wekahar.io.reading import NoSignal, Reading, SensorColumn, TypeColumn
 from wekahar.io.text.dates import MonthFirst
 from wekahar.io.units import Conversion, Evidence
 from wekahar.signals import quality
@@ -29,6 +29,7 @@ _INVENTED = {
     "idle": "idle sleep, in which the last sample is repeated",
     "stuck": "a stuck sensor",
 }
+ACCELERATION = ("acc", "linear")
 Key = tuple[int, str, str]  # a subject's code, a trial and a sensor's name
 
 
@@ -97,14 +98,26 @@ class _File:
         self._close()
         if reading.signs == "either" and self.named.signs:
             reading.signs = self.named.signs
+        self._drop_lifeless()
         streams = [stream for stream in self._streams() if stream.segments]
-        if not streams and reading.unread and not self.tracks:
-            raise Unwanted(reading.unread)
-        if not streams:
-            notes = reading.log.notes()
-            reasons = listing(f"{note.place} {note.lines[0]}: {note.reason}" for note in notes)
-            raise DataError(f"{reading.name} has no usable samples ({reasons or 'it is empty'}).")
+        if not any(stream.sensor.kind in ACCELERATION for stream in streams):
+            self._refuse_empty(other_sensors=bool(streams))
         return streams
+
+    def _refuse_empty(self, other_sensors: bool) -> None:
+        """A file with no acceleration may give its other sensors, unless its own was dead."""
+        reading, notes = self.reading, self.reading.log.notes()
+        reasons = listing(f"{note.place} {note.lines[0]}: {note.reason}" for note in notes)
+        message = f"{reading.name} has no usable samples ({reasons or 'it is empty'})."
+        if any(note.reason in _INVENTED.values() for note in notes):
+            raise NoSignal(message)
+        if other_sensors:
+            return
+        if notes and max(notes, key=lambda note: note.count).reason == quality.SENTINEL_REASON:
+            raise NoSignal(message)
+        if reading.unread and not self.tracks:
+            raise Unwanted(reading.unread)
+        raise DataError(message)
 
     def _push(self, chunk: Chunk) -> None:
         reading = self.reading
@@ -137,6 +150,19 @@ class _File:
             if track.count <= self._several:
                 del self.tracks[key]
 
+    def _drop_lifeless(self) -> None:
+        """Leave out the accelerometers that show neither movement nor gravity."""
+        reading, several = self.reading, len({key[2] for key in self.tracks}) > 1
+        for key, track in list(self.tracks.items()):
+            dead = Sensor.named(key[2]).kind == "acc" and track.lifeless
+            if dead and not units.shows_gravity(key[2], reading, _evidence(track)):
+                reason = _INVENTED["filler" if track.screen.mostly_zeros() else "stuck"]
+                reading.log.skip(reason, track.lines(0, min(track.count, MOST_LINES)), track.count)
+                if several:
+                    whose = f" of {self._subject(key)}" if self._subject(key) else ""
+                    reading.log.choose(f"left out {key[2]}{whose}: {reason}", [1])
+                del self.tracks[key]
+
     def _subject(self, key: Key) -> str:
         return "" if key[0] in self._nameless else self.reading.subjects[key[0]]
 
@@ -147,7 +173,7 @@ class _File:
     def _streams(self) -> Iterator[Series]:
         by_name: dict[str, dict[Key, Evidence]] = defaultdict(dict)
         for key, track in self.tracks.items():
-            by_name[key[2]][key] = Evidence(*track.means, track.peak, track.whole_numbers)
+            by_name[key[2]][key] = _evidence(track)
         pooled = {name: units.pooled(list(parts.values())) for name, parts in by_name.items()}
         for name, whole in units.settle_all(self.reading, pooled).items():
             pasted = len(by_name[name]) > 1 and Sensor.named(name).kind == "acc"
@@ -202,6 +228,9 @@ class _File:
         if invented := [run for run in runs if run.kind in quality.INVENTED]:
             self._note_invented(track, invented, kind)
             unbroken = track.stretches(like, invented)
+        if kind == "acc" and any(r.kind == "flat" and r.samples == track.count - 1 for r in runs):
+            reason = "never varies, but is kept: a coarse sensor at rest looks like a stuck one"
+            reading.log.choose(f"{key[2]} {reason}", [1])
         segments = self._segments(track, unbroken)
         loose = reading.loose if own.position else self.named.loose
         columns = reading.columns.get(key[2], "")
@@ -256,6 +285,10 @@ class _File:
             yield replace(
                 about, kind=fault.kind, start=start, end=end, cut=fault.cut, epoch=first.epoch
             )
+
+
+def _evidence(track: Track) -> Evidence:
+    return Evidence(*track.means, track.peak, track.whole_numbers)
 
 
 class Unwanted(Exception):

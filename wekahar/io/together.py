@@ -11,14 +11,12 @@ from wekahar.errors import listing, notice
 from wekahar.io import units
 from wekahar.io.devices import TO_SI
 from wekahar.io.intervals import Diary, Spans
-from wekahar.io.streams import Series
+from wekahar.io.streams import ACCELERATION, Series
 from wekahar.signals import align
 from wekahar.signals.recordings import PAGE
 from wekahar.signals.segments import Segment, cut_by, stretches
 from wekahar.signals.sensors import Sensor
 from wekahar.signals.spool import Spool
-
-ACCELERATION = ("acc", "linear")
 
 
 def _overlap(some: list[Series], others: list[Series]) -> bool:

@@ -119,6 +119,13 @@ def settle(
     return replace(found, gravity=gravity)
 
 
+def shows_gravity(name: str, reading: Reading, evidence: Evidence) -> bool:
+    try:
+        return settle(name, reading, evidence).gravity
+    except DataError:
+        return False
+
+
 def _acceleration(
     kind: str, stated: str | None, reading: Reading, evidence: Evidence, like: Conversion | None
 ) -> Conversion:

@@ -65,7 +65,8 @@ class _Runs:
         self.closed: list[Run] = []
         self._open: Run | None = None
 
-    def push(self, marked: Mask, times: Floats, first: int) -> None:
+    def push(self, marked: Mask, times: Floats, first: int) -> tuple[Ints, Ints]:
+        """Where the runs start and stop that last long enough within this chunk."""
         if not marked[0]:
             self.close()
         starts, stops = spans(marked)
@@ -77,6 +78,7 @@ class _Runs:
             self._open = Run(self.kind, run.first, samples, run.start, end)
             if stop < len(marked):
                 self.close()
+        return starts[lasting], stops[lasting]
 
     def close(self) -> None:
         if self._open and self._open.end - self._open.start >= self.seconds:
@@ -97,18 +99,29 @@ class Screen:
         self._count = 0
         self._finest = np.inf
 
-    def push(self, times: Floats, values: Floats) -> None:
-        """Take the next samples: rising seconds, and values of shape (3, n)."""
+    def push(self, times: Floats, values: Floats) -> Mask:
+        """Take the next samples: rising seconds, and values of shape (3, n).
+
+        Gives those that tell nothing: zeros, and long repeats within this chunk.
+        """
         if not len(times):
-            return
+            return np.zeros(0, bool)
         repeats = np.empty(len(times), bool)
         repeats[0] = (values[:, :1] == self._last).all()
         repeats[1:] = (values[:, 1:] == values[:, :-1]).all(axis=0)
-        self._repeats.push(repeats, times, self._count)
-        self._zeros.push((values == 0).all(axis=0), times, self._count)
+        held: Mask = (values == 0).all(axis=0)
+        self._zeros.push(held, times, self._count)
+        for start, stop in zip(*self._repeats.push(repeats, times, self._count), strict=True):
+            held[start:stop] = True
         self._probe(values)
         self._last = values[:, -1:].copy()
         self._count += len(times)
+        return held
+
+    def mostly_zeros(self) -> bool:
+        """End the stream, and say whether over half of it is 0, 0, 0."""
+        self.gap()
+        return sum(run.samples for run in self._zeros.closed) > self._count / 2
 
     def _probe(self, values: Floats) -> None:
         for start in range(-(self._count % _PROBE_EVERY), values.shape[1], _PROBE_EVERY):

@@ -34,7 +34,9 @@ class Track:
         self.count = 0
         self.peak = 0.0  # a size that the values often reach
         self.whole_numbers = True
-        self._means: list[tuple[Floats, Floats]] = []
+        self._means: list[tuple[Floats, Floats]] = [(np.empty((3, 0)), np.empty((3, 0)))]
+        self._held = 0  # samples that are zeros or long repeats
+        self._longest = 0.0  # seconds in a row of the others
         self._runs: list[_Run] = []
         self._changes: list[tuple[int, int]] = []  # each label's first sample, and its code
         self._lines: list[tuple[Ints, Ints]] = []  # samples and lines, where lines skip
@@ -54,8 +56,7 @@ class Track:
                 self._runs.append(_Run(self.count, part.epoch, part.lap, []))
             piece = self.spool.put([chunk.times, *values])
             self._runs[-1].pieces.append(piece)
-            self.screen.push(chunk.times, values)
-            self._look(values, piece.rate)
+            self._look(chunk.times, values, self.screen.push(chunk.times, values), piece.rate)
             if chunk.labels is not None:
                 last = self._changes[-1][1] if self._changes else -1
                 places = np.flatnonzero(chunk.labels != np.append(last, chunk.labels[:-1]))
@@ -65,7 +66,20 @@ class Track:
             self._lines.append((self.count + places, chunk.lines[places]))
             self.count += len(chunk)
 
-    def _look(self, values: Floats, rate: float) -> None:
+    def _look(self, times: Floats, values: Floats, held: quality.Mask, rate: float) -> None:
+        some = np.abs(values[:, :: values.shape[1] // 100 + 1].astype(float)).ravel()
+        self.peak = max(self.peak, float(np.sort(some)[len(some) * 98 // 100]))
+        self.whole_numbers = self.whole_numbers and not (some % 1).any()
+        longest = times[-1] - times[0]
+        if held.any():  # Filler and a stuck value say nothing of gravity.
+            starts, stops = quality.spans(~held)
+            longest, values = (times[stops - 1] - times[starts]).max(initial=0), values[:, ~held]
+        self._held += len(times) - values.shape[1]
+        self._longest = max(self._longest, longest)
+        if values.size:
+            self._average(values, rate)
+
+    def _average(self, values: Floats, rate: float) -> None:
         """Movement averages out of a second's mean, and gravity does not."""
         size = max(1, round(np.nan_to_num(rate)))
         span = min(4 * size, values.shape[1])
@@ -76,15 +90,17 @@ class Track:
             size, 1 / size
         )
         self._means.append((short.reshape(3, -1), short.sum(axis=2) / seconds))
-        some = np.abs(values[:, :: values.shape[1] // 100 + 1].astype(float)).ravel()
-        self.peak = max(self.peak, float(np.sort(some)[len(some) * 98 // 100]))
-        self.whole_numbers = self.whole_numbers and not (some % 1).any()
+
+    @property
+    def lifeless(self) -> bool:
+        """Whether it is mostly zeros or long repeats, with no window's worth between them."""
+        return self._held > self.count / 2 and self._longest < quality.IDLE_SECONDS
 
     @property
     def means(self) -> tuple[Floats, Floats]:
         """Mean vectors (3, n) of some single seconds, and of some spans of four."""
         short, long = map(np.hstack, zip(*self._means, strict=True))
-        return short[:, short.any(axis=0)], long[:, long.any(axis=0)]  # Filler tells nothing.
+        return short, long
 
     @property
     def labels(self) -> list[tuple[int, int, int]]:
