@@ -131,3 +131,40 @@ def test_blocks_of_other_lengths_are_recordings_with_a_notice(read, caplog):
 def test_blocks_that_were_not_at_once_are_recordings(read, parts, caplog):
     found = read(pd.concat(parts))
     assert (names(found), found.samples, caplog.text) == (["acc"], 1000, "")
+
+
+@pytest.mark.parametrize("column", ["site", "Wear site", "sensor_site", "place"])
+def test_a_site_on_the_body_is_a_position(read, column, caplog):
+    at = {name: {column: name, "subject": 1} for name in ("wrist", "hip")}
+    apart = read(pd.concat([rows(**at["wrist"]), rows(LYING, start=10, **at["hip"])]))
+    assert "wrist, hip never overlap" in caplog.text
+    assert [segment.position for segment in apart.segments] == ["wrist", "hip"]
+
+
+def test_one_name_at_two_sites_could_be_one_person_or_two(read):
+    table = long("site", {"oslo": UPRIGHT, "rome": LYING}, subject=1, start=EPOCH)
+    with pytest.raises(DataError, match="subject 1.*oslo, rome.*site=site.*position=site"):
+        read(table)
+    assert read(table, columns="site=site").subjects == ["oslo/1", "rome/1"]
+    assert names(read(table, columns="position=site")) == ["oslo.acc", "rome.acc"]
+    assert read(table, columns="trial=site").subjects == ["1"]
+
+
+def test_sites_in_separate_files(tmp_path):
+    for number, site in enumerate(("oslo", "rome")):
+        rows(site=site).to_csv(tmp_path / f"ann_{number}.csv", index=False)
+    with pytest.raises(DataError, match="subject ann.*oslo, rome"):
+        wekahar.read(tmp_path, pattern="{subject}_*.csv")
+    found = wekahar.read(tmp_path, pattern="{subject}_*.csv", columns="site=site")
+    assert found.subjects == ["oslo/ann", "rome/ann"]
+
+
+def test_sites_with_names_of_their_own_need_nothing(read, caplog):
+    found = read(pd.concat([rows(site="oslo", subject=1), rows(site="rome", subject=2)]))
+    assert (found.subjects, caplog.text) == (["1", "2"], "")
+
+
+def test_a_ready_table_says_that_a_name_is_at_two_sites(caplog):
+    table = pd.DataFrame({"mean_a": [0.1, 0.7, 0.3, 0.4], "activity": list("abab"), "subject": 7})
+    wekahar.read(table.assign(site=["oslo", "oslo", "rome", "rome"]))
+    assert "the subject 7 is at the sites oslo, rome" in caplog.text

@@ -44,10 +44,12 @@ ROLES = {
     r"|gt|annotation",
     "sensor": r"sensor ?(id|no|name|type)?",
     "position": r"device ?(id|no|name|type)?|(body |sensor )?(position|placement|location)"
-    r"|body ?(part|site)",
+    r"|body ?part|(body|sensor|device|wear) ?site|wear ?(position|location)",
+    "site": r"(study )?(site|centre|center) ?(id|no|name|code)?",
     "trial": r"(trial|session|recording) ?(id|no|name|type)?",
     "date": r"date|day|datum",
 }
+PLACES = r"site|place"  # columns that give positions only if they name parts of the body
 REPEATS = (  # a column that counts a subject's goes, each of which may start the clock again
     r"(rep|repetition|repeat|take|run|attempt|set|lap|round|visit|day|bout|segment|window|epoch)"
     r" ?(id|no|nr|num|number|index)?"

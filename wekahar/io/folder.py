@@ -97,6 +97,18 @@ def _name_subjects(streams: list[Series], from_path: Mapping[str, Mapping[str, s
         stream.give_to(names.get(person, ""))
 
 
+def _refuse_namesakes(streams: list[Series]) -> None:
+    """One name under two values of a site column may be two people, or one."""
+    at_sites = [stream for stream in streams if stream.sites]
+    if cause := sites.shared((s.timeline.subject, site) for s in at_sites for site in s.sites):
+        column = at_sites[0].reading.site_column
+        raise DataError(
+            f"{cause}. If those are different people, pass --columns site={column}. For one "
+            f"person, pass --columns position={column} if they are places on the body, and "
+            f"otherwise --columns trial={column}."
+        )
+
+
 def _chunks(source: Source, reading: Reading) -> Iterable[Chunk]:
     return formats.format_of(source).read(source, reading)
 
@@ -126,6 +138,7 @@ def _assembled(
     unread: set[str],
 ) -> Recordings:
     readings = {stream.reading.name: stream.reading for stream in streams}
+    _refuse_namesakes(streams)
     together.settle_positions(streams)
     together.settle_rotation(streams)
     summed = {stream.reading.name for stream in streams if stream.sensor.kind == "gravity"}

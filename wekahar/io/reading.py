@@ -115,6 +115,7 @@ class Reading:
     dates: "Dates | None" = None
     month_first: bool = False  # how to try dates such as 03/04/2026
     has_subjects: bool = False  # whether a column names them
+    site_column: str = ""  # the name of one that names sites
     loose: bool = False  # whether its positions are sensors only if they overlap in time
     unread: set[str] = field(default_factory=set)  # sensors that are there, but not wanted
     log: Log = field(init=False)

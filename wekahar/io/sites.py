@@ -31,14 +31,26 @@ def subjects(
         folders = from_path.get(file, {}).get("folders", file.rpartition("/")[0])
         if place := _above(subject, folders):
             places[name].add(place)
-    if shared := [name for name in places if len(places[name]) > 1]:
-        name = min(shared, key=natural)
+    if spread := [name for name in places if len(places[name]) > 1]:
+        name = min(spread, key=natural)
         notice(
             f"the subject {name} has files in the folders {listing(sorted(places[name]), 4)}, "
-            f"and is taken as one person ({len(shared)} such names). If those are sites with "
+            f"and is taken as one person ({len(spread)} such names). If those are sites with "
             "people of their own, write {site} for that folder in --pattern."
         )
     return names
+
+
+def shared(visits: Iterable[tuple[str, str]]) -> str | None:
+    """Which name is at several sites, in words, from pairs of a subject and a site."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for subject, site in visits:
+        if subject and site:
+            found[match_key(subject)][match_key(site)] = site
+    if names := [name for name in found if len(found[name]) > 1]:
+        name = min(names, key=natural)
+        return f"the subject {name} is at the sites {listing(sorted(found[name].values()), 4)}"
+    return None
 
 
 def _above(subject: str, folders: str) -> str:

@@ -45,6 +45,7 @@ class Series:
     columns: str
     loose: bool  # whether its position counts only if another is worn at the same time
     faults: list[Fault] = field(default_factory=list)
+    sites: set[str] = field(default_factory=set)  # that a column names
 
     @property
     def key(self) -> tuple[str, str]:
@@ -81,6 +82,7 @@ class _File:
         self.named, self.spool = named, spool
         self.tracks: dict[Key, Track] = {}
         self._trials: dict[str, str] = {}  # as first spelt
+        self._sites: dict[Key, set[str]] = defaultdict(set)
         self._several = False  # whether it holds several recordings
         self._nameless: dict[int, Log] = {}  # the lines of each blank subject
 
@@ -131,6 +133,7 @@ class _File:
                 rate = reading.rate or reading.options.source_rate
                 self.tracks[key] = Track(Clock(log, rate, reading.steady), self.spool)
                 self._trials[key[1]] = chunk.trial
+            self._sites[key] |= {s for s in chunk.sites if s.casefold() not in devices.BLANK}
             self.tracks[key].push(replace(chunk, samples={name: values}))
 
     def _close(self) -> None:
@@ -190,9 +193,12 @@ class _File:
         if own.position and not self.named.loose:
             position = f"{self.named.position}_{own.position}"
         doubt = reading.dates.doubt() if reading.dates else None
+        subject, sites = reading.from_path.get("subject") or self._subject(key), self._sites[key]
+        if subject and sites and "site" in reading.options.columns:  # Each site is a track.
+            subject = f"{min(sites)}/{subject}"
         like = Segment(
             f"{reading.name} ({self._about(key)})" if self._several else reading.name,
-            reading.from_path.get("subject") or self._subject(key),
+            subject,
             "",
             0.0,
             0.0,
@@ -236,7 +242,9 @@ class _File:
         columns = reading.columns.get(key[2], "")
         faults = list(self._faults(runs, wholes))
         sensor = Sensor(kind, position)
-        return Series(sensor, segments, conversion, timeline, reading, columns, loose, faults)
+        return Series(
+            sensor, segments, conversion, timeline, reading, columns, loose, faults, sites
+        )
 
     def _note_invented(self, track: Track, invented: list[quality.Run], kind: str) -> None:
         log = self.reading.log

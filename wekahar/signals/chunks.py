@@ -23,6 +23,7 @@ class Chunk:
     labels: Ints | None = None  # (n,) codes among the file's activities
     subject: str = ""
     trial: str = ""  # tells apart one subject's recordings in a file
+    sites: frozenset[str] = frozenset()  # that a column names, for any of the samples
 
     def __len__(self) -> int:
         return len(self.times)
@@ -31,7 +32,8 @@ class Chunk:
         """Some of the samples, by a slice, a mask or their places."""
         samples = {name: values[:, rows] for name, values in self.samples.items()}
         labels = None if self.labels is None else self.labels[rows]
-        return Chunk(self.times[rows], samples, self.lines[rows], labels, self.subject, self.trial)
+        about = self.subject, self.trial, self.sites
+        return Chunk(self.times[rows], samples, self.lines[rows], labels, *about)
 
 
 def joined(chunks: Sequence[Chunk]) -> Chunk:

@@ -15,6 +15,7 @@ from wekahar.io.tables import leaks
 from wekahar.io.tables.parts import Cells, Column, Piece, joined
 from wekahar.io.tables.roles import Roles
 from wekahar.io.text.cells import numbers
+from wekahar.io.text.columns import with_role
 from wekahar.io.text.dialect import kind
 from wekahar.io.typed import decimal_mark
 from wekahar.signals.recordings import Origin
@@ -55,7 +56,14 @@ class Assembly:
         files = [part.name for part in self.parts for _ in range(part.size)]
         people = list(zip(files, subjects, strict=True))
         names = sites.subjects(people, self.from_path)
-        return [names.get(person, "") for person in people]
+        subjects = [names.get(person, "") for person in people]
+        for column in with_role("site", self.names)[:1]:
+            if cause := sites.shared(set(zip(subjects, self._text(column), strict=True))):
+                notice(
+                    f"{cause}, and is taken as one person. If those are different people, give "
+                    "them different names."
+                )
+        return subjects
 
     def _where(self, row: int) -> str:
         for part in self.parts:

@@ -11,7 +11,7 @@ from wekahar.io import devices
 from wekahar.signals.sensors import UNITS, Sensor
 from wekahar.text import match_key
 
-ROLES = ("time", "x", "y", "z", "subject", "activity", "sensor", "position", "trial")
+ROLES = ("time", "x", "y", "z", "subject", "activity", "sensor", "position", "trial", "site")
 _GLUED = r"(?:linear|lin|user|total|body)?(?:a|acc|accl|accel|acceleration|accelerometer)|g ?f|axis"
 _AXIS = re.compile(rf"\b({_GLUED})?([xyz])({_GLUED})?\b")
 _SHORT_AXIS = re.compile(r"\b(ac|gy|gyro?|magn?|grav|[gwbm])([xyz])()\b")

@@ -51,7 +51,7 @@ class Records:
         self._keep_wanted()
         self._ticks = Ticks(layout, reading)
         self._watcher = Watcher(layout, reading)
-        self._names = {"sensor": Codes(), "position": Codes(), "trial": Codes()}
+        self._names = {"sensor": Codes(), "position": Codes(), "trial": Codes(), "site": Codes()}
         self._kinds: set[str] = set()  # that the sensor column has named
 
     def _describe(self) -> None:
@@ -65,6 +65,8 @@ class Records:
         usual = {"acc": device.unit, "linear": device.unit, "gravity": device.unit}
         usual["gyro"] = "rad/s" if self.layout.typed else device.gyro_unit
         reading.usual_units |= {kind: unit for kind, unit in usual.items() if unit}
+        if "site" in self.layout.roles:
+            reading.site_column = self.layout.header[self.layout.roles["site"]]
         reading.has_subjects = "subject" in self.layout.roles
         if self.layout.positions or reading.named_position or "sensor" in self.layout.roles:
             reading.loose = True
@@ -103,6 +105,7 @@ class Records:
         labels = None
         if "activity" in roles:
             labels = self.reading.activities.encode(found[roles["activity"]])
+        sites = self._names["site"].encode(found[roles["site"]]) if "site" in roles else None
         streams = list(self._streams(found, len(lines)))
         self._watcher.find_turns(found, ticks, streams)
         self._ticks.settle(max((ticks[rows] for _, rows in streams), key=len))
@@ -120,9 +123,10 @@ class Records:
             }
             times = self._ticks.seconds(key, ticks[rows], lines[rows])
             own = None if labels is None else labels[rows]
-            yield from self._usable(
-                Chunk(times, samples, lines[rows], own, subject, trial), ticks[rows]
-            )
+            at = () if sites is None else np.unique(sites[rows])
+            named = frozenset(self._names["site"][code] for code in at)
+            chunk = Chunk(times, samples, lines[rows], own, subject, trial, named)
+            yield from self._usable(chunk, ticks[rows])
 
     def close(self) -> None:
         self._watcher.close()

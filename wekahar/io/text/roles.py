@@ -31,7 +31,7 @@ class SignalColumns:
     rows: list[list[str]]  # the first data rows
     device: devices.Device = devices.Device("plain", "")
     sensors: list[Triple] = field(default_factory=list)
-    roles: dict[str, int] = field(default_factory=dict)  # time, date, subject, activity, sensor
+    roles: dict[str, int] = field(default_factory=dict)  # time, date, subject, activity …
     positions: list[int] = field(default_factory=list)  # that part the rows by where they are from
     trials: list[int] = field(default_factory=list)  # that part them into recordings
     spare: list[int] = field(default_factory=list)  # that later rows may show to be positions
@@ -55,10 +55,12 @@ class SignalColumns:
     def part_by(self, column: int) -> None:
         self.spare.remove(column)
         self.positions.append(column)
+        if self.roles.get("site") == column:
+            del self.roles["site"]
         self.choices.append(f"took its column {self.header[column]} to name sensors")
 
     def type_by(self, column: int) -> None:
-        """Take each row's kind from Android's code in this column, unless another has it in words."""
+        """Take each row's kind from Android's code in this column, unless another names it."""
         self.spare = [j for j in self.spare if j != column]
         self.positions = [j for j in self.positions if j != column]
         other = self.roles.get("sensor", column)
@@ -92,6 +94,7 @@ def assign(table: SignalColumns, name: str, named: Mapping[str, str]) -> None:
     given = {role: located(named[role]) for role in columns.ROLES if role in named}
     table.positions += [given.pop("position")] if "position" in given else []
     table.trials += [given.pop("trial")] if "trial" in given else []
+    table.trials += [given["site"]] if "site" in given else []
     table.roles = {role: column for role, column in given.items() if role not in ("x", "y", "z")}
     _find_sensors(table, name)
     _find_names(table)
@@ -185,11 +188,19 @@ def _find_streams(table: SignalColumns) -> None:
         table.roles.setdefault("sensor", found[0])
     few = [j for j in few if j != table.roles.get("sensor")]
     table.positions += [j for j in few if j in called["sensor"] | called["position"]]
+    table.positions += [j for j in few if _lists_places(table.header[j], values[j])]
     whole = [j for j in few if not any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in values[j])]
     table.spare = [j for j in whole if j not in table.positions]
+    if sites := [j for j in table.spare if j in called["site"]]:
+        table.roles.setdefault("site", sites[0])
     for column in list(table.spare):
         if _takes_turns(table, column):
             table.part_by(column)
+
+
+def _lists_places(name: str, cells: set[str]) -> bool:
+    called_so = re.fullmatch(devices.PLACES, columns.words(name))
+    return bool(called_so) and all(re.fullmatch(devices.BODY, columns.words(c)) for c in cells)
 
 
 def _lists_kinds(cells: set[str]) -> bool:

@@ -46,8 +46,11 @@ class Watcher:
         return [j for j in places if all(match_key(cell).isdecimal() for cell in layout.cells(j))]
 
     def _may_be_blocks(self, column: int) -> bool:
+        roles = self.layout.roles
         counter = re.fullmatch(devices.REPEATS, words(self.layout.header[column]))
-        return "time" in self.layout.roles and not counter
+        named = "subject" in roles or "subject" in self.reading.from_path
+        site = named and column == roles.get("site")  # Its blocks may be people of one name.
+        return "time" in roles and not (counter or site)
 
     def find_types(self, found: dict[int, Any]) -> bool:
         """Whether this block changed the layout, as only the first can. Call this first."""
@@ -97,8 +100,9 @@ class Watcher:
             if reading.dated and shared > AT_ONCE:
                 raise SensorColumn(name)
             if shared > ALIKE:
+                values = listing(blocks.values, 4)
                 raise DataError(
-                    f"in {reading.name}, the values of the column {name} ({listing(blocks.values, 4)}) each "
+                    f"in {reading.name}, the values of the column {name} ({values}) each "
                     "have a block of rows over the same times. If they are sensors worn together, "
                     f"pass --columns position={name}. If they are separate recordings, pass "
                     f"--columns trial={name}, or for people, --subject {name}."
