@@ -37,6 +37,7 @@ TIME_UNITS = {
 }
 
 # Column names, as lower-case words joined by single spaces.
+TRIAL = r"trial|session|recording"
 ROLES = {
     "subject": r"(subject|subj|sub|user|participant|person|volunteer|patient)"
     r" ?(id|no|number|name|code)?|pid",
@@ -46,7 +47,7 @@ ROLES = {
     "position": r"device ?(id|no|name|type)?|(body |sensor )?(position|placement|location)"
     r"|body ?part|(body|sensor|device|wear) ?site|wear ?(position|location)",
     "site": r"(study )?(site|centre|center) ?(id|no|name|code)?",
-    "trial": r"(trial|session|recording) ?(id|no|name|type)?",
+    "trial": rf"({TRIAL}) ?(id|no|name|type)?",
     "date": r"date|day|datum",
 }
 PLACES = r"site|place"  # columns that give positions only if they name parts of the body

@@ -5,19 +5,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from wekahar.errors import unknown
+from wekahar.io import devices
 from wekahar.io.text import columns
 from wekahar.options import Names
 from wekahar.text import pick
 
-_COUNTED = r"window|win|row|segment|seg|epoch|frame|sample|instance|trial|session|recording|bout"
+# The subject and the class are named as in a recording. These patterns are a table's own, since
+# here a name that is taken wrongly costs a feature: `time_mean` and `day` are no clocks.
+_PIECE = rf"window|row|segment|epoch|bout|{devices.TRIAL}"
+_COUNTED = rf"{_PIECE}|win|seg|frame|sample|instance"
+_CLOCK = r"time ?(stamp)?( m?s)?"
 _BOOKKEEPING = (
     rf"(unique |(?:{_COUNTED}) ?)?(id|index|idx|no|nr|num|number)|unnamed \d+|level 0"
-    r"|window|row|segment|epoch|trial|session|recording|bout|file ?(name|path)?|fold|split"
+    rf"|{_PIECE}|file ?(name|path)?|fold|split"
     rf"|((?:{_COUNTED}|time|t) ?)?(start|end|stop|begin) ?(time|timestamp|sample|index|idx|m?s)?"
-    r"|(date ?)?time ?(stamp)?( m?s)?|date"
+    rf"|(date ?)?{_CLOCK}|date"
 )
 _CLASS_TOO = r"target|(target|activity|label|class|y) (encoded|enc|num|int|idx|index|str|true)"
-_CLOCK = r"time ?(stamp)?( m?s)?"
 
 
 @dataclass
