@@ -69,6 +69,8 @@ class _Runs:
         """Where the runs start and stop that last long enough within this chunk."""
         if not marked[0]:
             self.close()
+        if not marked.any():
+            return np.empty(0, np.int64), np.empty(0, np.int64)
         starts, stops = spans(marked)
         lasting = times[stops - 1] - times[starts] >= self.seconds
         wanted = lasting | (starts == 0) | (stops == len(marked))

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from wekahar.errors import OptionError, listing, unknown
 from wekahar.io import devices
@@ -17,6 +18,7 @@ _AXIS = re.compile(rf"\b({_GLUED})?([xyz])({_GLUED})?\b")
 _SHORT_AXIS = re.compile(r"\b(ac|gy|gyro?|magn?|grav|[gwbm])([xyz])()\b")
 
 
+@lru_cache(maxsize=4096)  # Each name is asked for many times, in every file of a folder.
 def words(name: str) -> str:
     """`userAcceleration.X (G)` as `user acceleration x g`, and `gFx` as `gfx`."""
     name = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
