@@ -210,3 +210,9 @@ def test_a_file_whose_every_sensor_has_one_sample_or_none(tmp_path):
     table = pd.concat([frame(subject=name)[:1] for name in "ab"])
     with pytest.raises(DataError, match="no usable samples"):
         wekahar.read(table, time_unit="s")
+
+
+def test_prose_with_a_long_quotation_does_not_stop_a_folder(tmp_path):
+    prose = 'Please cite:\n"On walking, sitting,\nlying, standing,\nand running, a study\n'
+    (tmp_path / "readme.txt").write_text(prose)
+    assert wekahar.read(saved(tmp_path, {"a.csv": frame()})).samples == 500

@@ -9,6 +9,7 @@ from itertools import islice
 
 from wekahar import limits
 from wekahar.errors import DataError
+from wekahar.io.reading import NotARecording
 from wekahar.sources import not_text
 from wekahar.text import NUMBER
 
@@ -98,7 +99,12 @@ def sniff(block: str, name: str, numbers: int = 3) -> tuple[Dialect, list[tuple[
     best = next(d for d, s in zip(dialects, scores, strict=True) if _near(s, max(scores)))
     if max(scores)[0] == 0 and score(Dialect(" "))[0]:
         best = Dialect(" ")
-    rows = islice(best.records("\n".join(lines), name), HEAD_LINES)
+    try:
+        rows = list(islice(best.records("\n".join(lines), name), HEAD_LINES))
+    except DataError as error:
+        if score(best)[0]:
+            raise
+        raise NotARecording(str(error)) from None  # Prose quotes as it likes.
     return best, [(line, cells) for line, cells in rows if any(cells)]
 
 
