@@ -37,6 +37,7 @@ TIME_UNITS = {
 }
 
 # Column names, as lower-case words joined by single spaces.
+TRIAL = r"trial|session|recording"
 ROLES = {
     "subject": r"(subject|subj|sub|user|participant|person|volunteer|patient)"
     r" ?(id|no|number|name|code)?|pid",
@@ -44,10 +45,16 @@ ROLES = {
     r"|gt|annotation",
     "sensor": r"sensor ?(id|no|name|type)?",
     "position": r"device ?(id|no|name|type)?|(body |sensor )?(position|placement|location)"
-    r"|body ?(part|site)",
-    "trial": r"(trial|session|recording) ?(id|no|name|type)?",
+    r"|body ?part|(body|sensor|device|wear) ?site|wear ?(position|location)",
+    "site": r"(study )?(site|centre|center) ?(id|no|name|code)?",
+    "trial": rf"({TRIAL}) ?(id|no|name|type)?",
     "date": r"date|day|datum",
 }
+PLACES = r"site|place"  # columns that give positions only if they name parts of the body
+REPEATS = (  # a column that counts a subject's goes, each of which may start the clock again
+    r"(rep|repetition|repeat|take|run|attempt|set|lap|round|visit|day|bout|segment|window|epoch)"
+    r" ?(id|no|nr|num|number|index)?"
+)
 TIME = (
     r"^(t|ts|millis|nanos|micros|ms|sec|secs|seconds|clock|utc|zeit|temps|tiempo|tempo|tijd)\b"
     r"|time|epoc|elapsed|\bdate\b"

@@ -25,8 +25,16 @@ class NotARecording(DataError):
     """The file holds no sensor's samples. In a folder it is passed over."""
 
 
+class NoSignal(DataError):
+    """All that the file holds is filler, sentinels or a stuck value. In a folder it is left out."""
+
+
 class SensorColumn(Exception):
     """A column, whose name is the argument, turns out to say which sensor each row is from."""
+
+
+class TypeColumn(Exception):
+    """A column, whose name is the argument, turns out to hold Android's sensor types."""
 
 
 @dataclass(frozen=True)
@@ -97,14 +105,17 @@ class Reading:
     # The rest is for tables of cells.
     named_kind: str | None = None  # of its sensor, if its path tells
     named_position: str = ""  # if its sheet's name tells
+    positions: dict[str, str] = field(default_factory=dict)  # by sensor: a part of the body, or ""
     repeatable: bool = False  # whether it can be read again from its start
     sensor_columns: tuple[str, ...] = ()  # that an earlier reading found
+    type_columns: tuple[str, ...] = ()  # likewise
     counts_per_g: float | None = None  # if the device writes integer codes
     start: float = 0.0  # add it to the chunks' times for the file's own
     tick: float = 1.0  # seconds in one unit of the time column
     dates: "Dates | None" = None
     month_first: bool = False  # how to try dates such as 03/04/2026
     has_subjects: bool = False  # whether a column names them
+    site_column: str = ""  # the name of one that names sites
     loose: bool = False  # whether its positions are sensors only if they overlap in time
     unread: set[str] = field(default_factory=set)  # sensors that are there, but not wanted
     log: Log = field(init=False)

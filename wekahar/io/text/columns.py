@@ -5,18 +5,20 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from wekahar.errors import OptionError, listing, unknown
 from wekahar.io import devices
 from wekahar.signals.sensors import UNITS, Sensor
 from wekahar.text import match_key
 
-ROLES = ("time", "x", "y", "z", "subject", "activity", "sensor", "position", "trial")
+ROLES = ("time", "x", "y", "z", "subject", "activity", "sensor", "position", "trial", "site")
 _GLUED = r"(?:linear|lin|user|total|body)?(?:a|acc|accl|accel|acceleration|accelerometer)|g ?f|axis"
 _AXIS = re.compile(rf"\b({_GLUED})?([xyz])({_GLUED})?\b")
 _SHORT_AXIS = re.compile(r"\b(ac|gy|gyro?|magn?|grav|[gwbm])([xyz])()\b")
 
 
+@lru_cache(maxsize=4096)  # Each name is asked for many times, in every file of a folder.
 def words(name: str) -> str:
     """`userAcceleration.X (G)` as `user acceleration x g`, and `gFx` as `gfx`."""
     name = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
@@ -40,6 +42,13 @@ def kind_in(text: str) -> str | None:
     kind = next((kind for kind, says in devices.KINDS.items() if re.search(says, text)), None)
     plain = re.search(devices.ACCELERATION, text) and not re.search(devices.OTHER_SENSORS, text)
     return kind or ("acc" if plain else None)
+
+
+def body_part(*names: str) -> str:
+    """The part of the body that all these names hold: `left_wrist`, for `LeftWristAccX`."""
+    texts = (re.sub(r"\b(left|right|upper|lower)(?=\w)", r"\1 ", words(name)) for name in names)
+    found = {" ".join(re.findall(rf"\b{devices.BODY}(?![a-z])", text)) for text in texts}
+    return found.pop().replace(" ", "_") if len(found) == 1 else ""
 
 
 @dataclass(frozen=True)
