@@ -29,7 +29,7 @@ arff: $(VENV)/.base
 	@$(BIN)/wekahar arff "$${WEKAHAR_DATA:-demo}" $(ARGS)
 
 test: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep
-	$(BIN)/python -m pytest $(if $(ALL),,-m 'not slow') $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist loadfile $(if $(ALL),,-m 'not slow') $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep
 	$(BIN)/ruff check .
@@ -46,14 +46,6 @@ $(VENV)/.base: setup.cfg
 	@$(BIN)/python -m compileall -q wekahar
 	@touch $@
 
-# Where pip can see a CPU build of this release, it takes that and not the large GPU build.
-# Elsewhere PyTorch has no GPU build to avoid, and this release may have no wheel.
-TORCH ?= $(if $(filter Linux,$(shell uname -s)),torch==2.13.0,torch)
-
-$(VENV)/.deep: $(VENV)/.base
-	$(BIN)/python -m pip install --quiet --editable '.[deep]' '$(TORCH)'
-	@touch $@
-
-$(VENV)/.fast $(VENV)/.cluster $(VENV)/.test $(VENV)/.bench: $(VENV)/.%: $(VENV)/.base
+$(addprefix $(VENV)/.,fast deep cluster test bench): $(VENV)/.%: $(VENV)/.base
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	@touch $@

@@ -7,6 +7,7 @@ import wekahar
 from wekahar import options
 from wekahar.cli.commands import app
 from wekahar.errors import OptionError
+from wekahar.keywords import declared
 
 CALLS = {"evaluate": "evaluate", "train": "train", "predict": "predict", "adapt": "adapt"}
 CALLS |= {"export": "export_model", "run": "run", "inspect": "inspect"}
@@ -17,7 +18,7 @@ def test_a_call_shows_its_keywords_and_takes_its_command_s_options(command):
     call = getattr(wekahar, CALLS[command])
     keywords = inspect.signature(call).parameters
     assert not [each for each in keywords.values() if each.kind is each.VAR_KEYWORD]
-    shared = options.declared(options.Scoring) | options.declared(options.Predicting)
+    shared = declared(options.Scoring) | declared(options.Predicting)
     flags = {each.name for each in typer.main.get_command(app).commands[command].params}
     if command == "inspect":  # How to cut windows belongs to its page.
         flags -= options.Cutting.__annotations__.keys()

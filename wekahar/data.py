@@ -20,7 +20,8 @@ from wekahar.io.folder import read_chunks, read_sources
 from wekahar.io.pattern import Pattern
 from wekahar.io.reading import NotARecording, Options
 from wekahar.io.renaming import Renaming
-from wekahar.options import Names, PathLike, Sourcing, declared, public, settled
+from wekahar.keywords import declared, public, settled
+from wekahar.options import Names, PathLike, Sourcing
 from wekahar.signals.copies import without_copies
 from wekahar.signals.recordings import Origin, Recordings
 from wekahar.signals.sensors import FIRST

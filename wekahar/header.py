@@ -21,7 +21,7 @@ class Header:
     labels: tuple[str, ...]
     nominal: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
-    def select(self, columns: Iterable[int]) -> "Header":
+    def select(self, columns: Iterable[int]) -> Header:
         names = tuple(self.features[column] for column in columns)
         nominal = {name: self.nominal[name] for name in names if name in self.nominal}
         return replace(self, features=names, nominal=nominal)

@@ -4,18 +4,16 @@ The command line's flags, the public calls' keywords and the keys of an experime
 made from these groups. This module imports nothing heavy, so that --help answers at once.
 """
 
-import functools
-import inspect
 import os
-import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, cast, get_args, get_type_hints
-
-from wekahar.errors import unknown
+from dataclasses import dataclass
+from typing import Annotated, Any, TypedDict
 
 Names = str | Iterable[object] | None  # a list, text with commas, or both
 PathLike = str | os.PathLike[str]
+
+PROTOCOLS = ("held-out", "published")
+METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Option:
         return [self.flag, ",".join(map(str, value))]
 
 
-class Reading(TypedDict, total=False):
+class Parsing(TypedDict, total=False):
     pattern: Annotated[str | None, Option("TEXT", "Names from paths: '{subject}/{activity}.csv'.")]
     label: Annotated[str | None, Option("COLUMN", "The column of activities.")]
     subject: Annotated[str | None, Option("COLUMN", "The column of subjects.")]
@@ -250,7 +248,7 @@ class Labelling(Loading, Overlapping, Decoding, total=False):
     """All that decides how a model labels."""
 
 
-class Sourcing(Reading, Sensing, total=False):
+class Sourcing(Parsing, Sensing, total=False):
     """All that decides what is read."""
 
 
@@ -290,65 +288,3 @@ class Adapting(Exporting, Turning, total=False):
 
 class Predicting(Sourcing, Labelling, total=False):
     """All that leads from a model and data to labels."""
-
-
-Group = TypeVar("Group", bound=Mapping[str, object])
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-def declared(group: Any) -> dict[str, Option]:
-    """A group's options, by name."""
-    hints = get_type_hints(group, include_extras=True)
-    parts = {name: get_args(hint) for name, hint in hints.items()}
-    return {name: replace(about, name=name, kind=kind) for name, (kind, about) in parts.items()}
-
-
-def given(group: type[Group], options: Mapping[str, Any]) -> Group:
-    """Those of the options that belong to the group, and have a value."""
-    return cast(Group, {k: options[k] for k in group.__annotations__ if options.get(k) is not None})
-
-
-def settled(group: type[Group], options: Mapping[str, Any]) -> dict[str, Any]:
-    """Every option of the group: as given, else at its default."""
-    defaults = {name: option.default for name, option in declared(group).items()}
-    return defaults | dict(given(group, options))
-
-
-def unpacked(function: Callable[..., Any]) -> dict[str, Option]:
-    """The options that a function takes as `**options: Unpack[Group]`."""
-    return declared(get_args(function.__annotations__["options"])[0])
-
-
-def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Spell out a call's `**options: Unpack[Group]` in its signature and help, and check them."""
-    signature, options = inspect.signature(function), unpacked(function)
-    own = [each for each in signature.parameters.values() if each.name != "options"]
-    keywords = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each.kind)
-        for name, each in options.items()
-    ]
-    known = [each.name for each in (*own, *keywords)]
-
-    @functools.wraps(function)
-    def call(*arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
-        spelt: Any = {name.replace("-", "_"): value for name, value in named.items()}  # as in files
-        for name in spelt:
-            if name not in known:
-                raise unknown(f"option of {function.__name__}:", name, known)
-        return function(*arguments, **spelt)
-
-    lines = [
-        textwrap.fill(f"{name}: {described(each)}", 88, subsequent_indent="    ")
-        for name, each in options.items()
-    ]
-    listed = textwrap.indent("\n".join(lines), "    ")
-    call.__doc__ = f"{inspect.getdoc(function)}\n\nOptions:\n{listed}"
-    call.__signature__ = signature.replace(parameters=[*own, *keywords])  # type: ignore[attr-defined]
-    return call
-
-
-def described(option: Option) -> str:
-    if option.default is None or isinstance(option.default, bool):
-        return option.help
-    return f"{option.help} Default: {option.default}."

@@ -72,7 +72,7 @@ class Source:
     def packed(self) -> bool:
         return self.path.suffix.lower() in (".zip", ".gz", ".tgz")
 
-    def blocks(self) -> Generator[str, None, None]:
+    def blocks(self) -> Generator[str]:
         """The text in pieces of whole lines, each line ending in a plain line feed."""
         with reading(self.name, self.encoding), ExitStack() as stack:
             packed: Any = stack.enter_context(self.open())

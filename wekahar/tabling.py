@@ -8,7 +8,8 @@ from wekahar.errors import OptionError
 from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
 from wekahar.io.scenarios import scenario_table
-from wekahar.options import Extracting, Grouping, given
+from wekahar.keywords import given
+from wekahar.options import Extracting, Grouping
 from wekahar.signals.sensors import FIRST
 
 

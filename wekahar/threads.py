@@ -7,12 +7,8 @@ from contextlib import AbstractContextManager
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS = 2  # Beyond two, the interpreter's lock leaves little to gain.
 _libraries = cache(ThreadpoolController)
@@ -27,7 +23,9 @@ def one_blas() -> AbstractContextManager[object]:
     return limited
 
 
-def in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def in_order[Item, Result](
+    function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
     """Like `map`, but in threads, and never more than a few items ahead of the caller."""
     # BLAS's threads would compete with ours. Calls may nest, and only the first is to restore them.
     blas = _libraries().select(user_api="blas").info()
@@ -36,7 +34,9 @@ def in_order(function: Callable[[Item], Result], items: Iterable[Item]) -> Itera
         yield from _in_threads(function, iter(items))
 
 
-def _in_threads(function: Callable[[Item], Result], items: Iterator[Item]) -> Iterator[Result]:
+def _in_threads[Item, Result](
+    function: Callable[[Item], Result], items: Iterator[Item]
+) -> Iterator[Result]:
     first = list(islice(items, 2))
     if len(first) < 2:
         yield from map(function, first)

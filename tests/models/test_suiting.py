@@ -1,5 +1,6 @@
 """A model and a recording must be of one position, where both name theirs."""
 
+import io
 from dataclasses import replace
 
 import pandas as pd
@@ -27,8 +28,18 @@ def plain(study):
 
 
 @pytest.fixture(scope="module")
-def thigh(plain):
-    return with_card(plain, positions=["thigh"])
+def thigh():
+    return wekahar.train(at("thigh_acc_", study_frame()), features="ulster27")
+
+
+def test_a_stream_from_another_position_is_refused(thigh):
+    def labels(prefix, **options):
+        text = at(prefix).drop(columns=["subject", "activity"]).to_csv(index=False)
+        return list(wekahar.Stream(thigh).read(io.BytesIO(text.encode()), options))
+
+    with pytest.raises(DataError, match="thigh.*back.*--sensors acc"):
+        labels("back_acc_")
+    assert labels("back_acc_", sensors="acc") and labels("thigh_acc_") and labels("")
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,8 @@ def sweep(study):
 
 def drawn(view):
     with drawing.style():
-        sections, left_out = gallery.pictures(view)
+        sections = {name: gallery.pictures(view, name) for name in gallery.SECTIONS}
+        left_out = gallery.left_out(view)
     return {picture.name: picture for own in sections.values() for picture in own}, left_out
 
 

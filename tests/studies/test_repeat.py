@@ -11,7 +11,8 @@ from typer.testing import CliRunner
 import wekahar
 from wekahar.cli.commands import app
 from wekahar.errors import WekaharError
-from wekahar.options import Splitting, Training, declared
+from wekahar.keywords import declared
+from wekahar.options import Splitting, Training
 from wekahar.studies.experiment import load
 from wekahar.studies.tidy import GRID
 

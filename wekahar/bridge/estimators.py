@@ -8,6 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+lazy from weka.classifiers import Classifier
 
 from wekahar.bridge import addons, fast, loading, schemes, selectors
 from wekahar.bridge.instances import to_array, to_instances, weka_class
@@ -135,8 +136,6 @@ class WekaClassifier(ClassifierMixin, _WekaEstimator):
 
 
 def _wrapped(classifier: Any) -> Any:
-    from weka.classifiers import Classifier  # Only once the JVM runs.
-
     return Classifier(jobject=classifier)
 
 

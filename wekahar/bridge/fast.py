@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from wekahar.bridge.jvm import field
+lazy from wekahar.bridge.backprop import descend
 
 _PERCEPTRON = "weka.classifiers.functions.MultilayerPerceptron"
 
@@ -39,8 +40,6 @@ def train(classifier: Any, instances: Any) -> None:
     Weka itself takes over where there is nothing to learn from, where the class is numeric,
     where rows differ in weight, and where training diverges.
     """
-    from wekahar.bridge.backprop import descend
-
     # Weka starts afresh only when it holds no rows.
     field(classifier.getClass(), "m_instances").set(classifier, None)
     classifier.initializeClassifier(instances)

@@ -39,7 +39,7 @@ def _damage() -> Iterator[None]:
     with java_errors(_DAMAGED):
         try:
             yield
-        except (AttributeError, TypeError):
+        except AttributeError, TypeError:
             raise WekaError(f"{_DAMAGED}: a part of it is missing.") from None
 
 

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from wekahar.errors import WekaharError
 from wekahar.text import printable
+lazy from wekahar.cli.commands import app
 
 
 class Stopped(BaseException):
@@ -28,8 +29,6 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        from wekahar.cli.commands import app
-
         app(prog_name="wekahar")
     except Stopped as stop:
         kept = " Any finished folds are kept for the next run."

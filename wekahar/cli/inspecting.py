@@ -7,7 +7,9 @@ from typer import Option
 
 import wekahar
 from wekahar.cli.shared import Data, Json, console, print_json, tell, with_flags
-from wekahar.options import Cutting, Sourcing, given
+from wekahar.keywords import given
+from wekahar.options import Cutting, Sourcing
+lazy from wekahar.files import check_outputs
 
 
 class Inspecting(Sourcing, Cutting, total=False):
@@ -23,8 +25,6 @@ def inspect(
     **options: Unpack[Inspecting],
 ) -> None:
     """Show what was read, repaired and skipped, and where the signal is bad."""
-    from wekahar.files import check_outputs
-
     if html:
         check_outputs([html], [data, *options.values()])
     found = wekahar.inspect(data, **given(Sourcing, options))

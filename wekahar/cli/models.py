@@ -7,6 +7,7 @@ from typer import Argument
 import wekahar
 from wekahar.cli.shared import Classifier, Data, ModelFile, Output, tell, with_flags
 from wekahar.options import Adapting, Exporting, Training
+lazy from wekahar.files import check_outputs
 
 
 @with_flags
@@ -14,8 +15,6 @@ def train(
     data: Data, *, output: Output, classifier: Classifier = None, **options: Unpack[Training]
 ) -> None:
     """Train a model, and save it with its whole recipe."""
-    from wekahar.files import check_outputs
-
     check_outputs([output], [data, *options.values()], model=True)
     model = wekahar.train(data, classifier, **options)
     model.save(output)
@@ -25,8 +24,6 @@ def train(
 @with_flags
 def adapt(model: ModelFile, data: Data, *, output: Output, **options: Unpack[Adapting]) -> None:
     """Fit the default model to one person, from a little of their labelled data."""
-    from wekahar.files import check_outputs
-
     check_outputs([output], [model, data, *options.values()], model=True)
     adapted = wekahar.adapt(model, data, **options)
     adapted.save(output)

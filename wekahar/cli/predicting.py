@@ -3,18 +3,21 @@
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Annotated, Unpack
+from typing import IO, Annotated, Unpack
 
 from typer import Option
 
 import wekahar
 from wekahar.cli.shared import Data, Json, ModelFile, Output, console, print_json, tell, with_flags
 from wekahar.errors import DataError, OptionError, listing
-from wekahar.options import Labelling, Predicting, given
+from wekahar.keywords import given
+from wekahar.options import Labelling, Predicting
 from wekahar.text import printable
-
-if TYPE_CHECKING:
-    from wekahar.models.labels import Labels
+lazy from wekahar.files import append_csv, check_outputs
+lazy from wekahar.models.labels import Labels, written
+lazy from wekahar.models.summary import check_period
+lazy from wekahar.report.table import Table, duration
+lazy from wekahar.report.timeline import picture_kind
 
 
 @with_flags
@@ -34,10 +37,6 @@ def predict(
     **options: Unpack[Predicting],
 ) -> None:
     """Label new recordings. A DATA of - is standard input, labelled as it comes; -o - prints."""
-    from wekahar.files import append_csv, check_outputs
-    from wekahar.models.labels import written
-    from wekahar.models.summary import check_period
-
     printing = str(output) == "-"
     outputs = [each for each in (None if printing else output, summary, timeline) if each]
     check_outputs(outputs, [model, data, *options.values()])
@@ -54,8 +53,6 @@ def predict(
         _stream(model, None if printing else output, clock, options)
         return
     if timeline:
-        from wekahar.report.timeline import picture_kind
-
         picture_kind(timeline)
     labels = wekahar.predict(model, data, **options)
     if printing:
@@ -79,9 +76,6 @@ def predict(
 
 def _stream(model: Path, output: Path | None, clock: bool, options: Predicting) -> None:
     """Each row is written as its window ends, so a stream that is stopped loses none."""
-    from wekahar.files import append_csv
-    from wekahar.models.labels import written
-
     stream, windows = wekahar.Stream(model, **given(Labelling, options)), 0
     with ExitStack() as stack:
         file: IO[bytes] = sys.stdout.buffer
@@ -98,9 +92,7 @@ def _stream(model: Path, output: Path | None, clock: bool, options: Predicting) 
     tell(f"Labelled {windows:,} windows", stream.model.card.simulated)
 
 
-def _show(labels: "Labels") -> None:
-    from wekahar.report.table import Table, duration
-
+def _show(labels: Labels) -> None:
     totals, scores = labels.totals, labels.scores
     rows = [[name, duration(s), f"{s / totals.sum():.1%}"] for name, s in totals.items()]
     Table("time", "Time in each activity", ["Activity", "Time", "Share"], rows).show(console())

@@ -8,7 +8,12 @@ from typer import Option
 import wekahar
 from wekahar.cli.shared import Classifier, Data, Json, print_json, tell, with_flags
 from wekahar.errors import OptionError, listing
-from wekahar.options import Folding, Scoring, Tabling, declared
+from wekahar.keywords import declared
+from wekahar.options import Folding, Scoring, Tabling
+lazy from wekahar.features.table import sidecar
+lazy from wekahar.files import check_folder, check_outputs
+lazy from wekahar.report import why
+lazy from wekahar.tabling import tabled
 
 
 @with_flags
@@ -22,8 +27,6 @@ def evaluate(
 ) -> None:
     """Score a classifier on people that it has not seen."""
     if html:
-        from wekahar.report import why
-
         why.check(html, [data, *options.values()])
     result = wekahar.evaluate(data, classifier, **options)
     if json:
@@ -45,10 +48,6 @@ def arff(
     **options: Unpack[Folding],
 ) -> None:
     """Export features as ARFF for the Weka Explorer."""
-    from wekahar.features.table import sidecar
-    from wekahar.files import check_folder, check_outputs
-    from wekahar.tabling import tabled
-
     folding: dict[str, Any] = {k: v for k, v in options.items() if k not in Tabling.__annotations__}
     asked = [declared(Folding)[name].flag for name in folding if name != "seed"]
     if classifier:

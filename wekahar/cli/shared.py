@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import typer
+lazy from rich.console import Console
 
-from wekahar.options import Option, described, unpacked
+from wekahar.keywords import described, unpacked
+from wekahar.options import Option
 from wekahar.text import printable
+lazy from wekahar.signals.recordings import SIMULATED
 
 DATA_HELP = "A file, a folder, or a name such as demo."
 CLASSIFIER_HELP = "A name with its options: 'J48 -C 0.1', 'SVC C=10'. Default: wekahar's own model."
@@ -53,8 +56,6 @@ def with_flags(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def console() -> Any:
-    from rich.console import Console
-
     return Console(highlight=False)
 
 
@@ -64,8 +65,6 @@ def print_json(content: object) -> None:
 
 def tell(message: str, simulated: bool = False) -> None:
     """Print on standard error, which keeps standard output for results."""
-    from wekahar.signals.recordings import SIMULATED
-
     print(printable(message), file=sys.stderr)
     if simulated:
         print(SIMULATED, file=sys.stderr)

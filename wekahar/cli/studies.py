@@ -8,6 +8,9 @@ from typer import Argument, Option
 from wekahar.cli.shared import DATA_HELP, Json, console, tell, with_flags
 from wekahar.errors import WekaError
 from wekahar.studies.keys import Studying
+lazy from wekahar.studies.experiment import load
+lazy from wekahar.studies.run import conduct
+lazy from wekahar.studies.run import report as rebuild
 
 
 @with_flags
@@ -21,9 +24,6 @@ def run(
     **options: Unpack[Studying],
 ) -> None:
     """Run an experiment, and write its results and report."""
-    from wekahar.studies.experiment import load
-    from wekahar.studies.run import conduct
-
     loaded = load(experiment, {"data": data, **options})
     if loaded["arff"]:
         arff_to = arff_to or (out or Path()) / "arff_out"
@@ -43,9 +43,7 @@ def run(
 
 def report(folder: Annotated[Path, Argument(metavar="DIR", help="What a run wrote.")]) -> None:
     """Show saved results, and build their report again."""
-    from wekahar.studies import run
-
-    run.report(folder).show(console())
+    rebuild(folder).show(console())
 
 
 COMMANDS = (run, report)

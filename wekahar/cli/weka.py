@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 import wekahar
 from wekahar.errors import notice
+lazy from wekahar.bridge.programs import command_line
 
 PASS_THROUGH = {"allow_interspersed_args": False}  # All that follows the class is Weka's.
 
@@ -40,8 +41,6 @@ def weka(
     ] = None,
 ) -> None:
     """Run Weka's own command line, with its packages: wekahar weka J48 -t data.arff"""
-    from wekahar.bridge.programs import command_line
-
     raise Exit(subprocess.run(command_line(name, *arguments or ())).returncode)
 
 

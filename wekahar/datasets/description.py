@@ -34,7 +34,7 @@ class Dataset:
     others: tuple[str, ...] = ()  # further files that it needs
     options: Options = field(default_factory=Options)
     pattern: str | None = None
-    table: Callable[["Dataset", list[Source]], FeatureTable] | None = None  # if it is a ready one
+    table: Callable[[Dataset, list[Source]], FeatureTable] | None = None  # if it is a ready one
     scenarios: dict[str, list[str]] = field(default_factory=dict)
     sha256: str | None = None  # of the archive
 

@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Collection
 from pathlib import Path
 
+lazy import pooch
+
 from wekahar.datasets.description import Dataset
 from wekahar.datasets.public import DATASETS
 from wekahar.errors import DataError, notice
@@ -22,7 +24,7 @@ def _intact(folder: Path) -> list[str]:
     try:
         digests = json.loads((folder / MANIFEST).read_bytes())
         return list(digests) if all(digest(folder / n) == d for n, d in digests.items()) else []
-    except (OSError, ValueError, AttributeError):
+    except OSError, ValueError, AttributeError:
         return []
 
 
@@ -48,8 +50,6 @@ def fetch(dataset: Dataset, kinds: Collection[str] = ("acc", "gyro")) -> Path:
 
 def _download(dataset: Dataset, folder: Path) -> None:
     """WEKAHAR_MIRROR names another server for the archive."""
-    import pooch
-
     file, mirror = dataset.url.rpartition("/")[2], os.environ.get("WEKAHAR_MIRROR")
     url = f"{mirror.rstrip('/')}/{file}" if mirror else dataset.url
     notice(f"downloading {dataset.title} from {url}\nPlease cite: {dataset.citation}")

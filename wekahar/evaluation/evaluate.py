@@ -13,11 +13,12 @@ from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.seconds import every_second
 from wekahar.evaluation.splits import Split, split
 from wekahar.features.table import FeatureTable
+from wekahar.keywords import given, public, settled
 from wekahar.learning.learners import DEFAULT, Learner
 from wekahar.learning.presets import preset
 from wekahar.models import decoder
 from wekahar.models.adaptation import needs_default
-from wekahar.options import Decoding, Running, Scoring, Splitting, given, public, settled
+from wekahar.options import Decoding, Running, Scoring, Splitting
 from wekahar.tabling import tabled
 
 

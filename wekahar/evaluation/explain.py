@@ -53,7 +53,7 @@ class Outcomes:
     predicted: Ints
 
     @classmethod
-    def of(cls, folds: Sequence[Fold]) -> "Outcomes":
+    def of(cls, folds: Sequence[Fold]) -> Outcomes:
         table, rows = folds[0].table, np.concatenate([fold.test for fold in folds])
         order = np.argsort(rows)
         predicted = np.concatenate([fold.predicted for fold in folds])[order]

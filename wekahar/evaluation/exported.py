@@ -15,8 +15,9 @@ from wekahar.evaluation.splits import split
 from wekahar.features.table import ABOUT, FeatureTable
 from wekahar.files import check_folder, check_outputs, staged
 from wekahar.header import Ints
+from wekahar.keywords import public, settled
 from wekahar.learning.presets import preset
-from wekahar.options import Folding, PathLike, Splitting, public, settled
+from wekahar.options import Folding, PathLike, Splitting
 from wekahar.tabling import tabled
 
 

@@ -46,11 +46,11 @@ class Material:
         return np.asarray(np.unique(self.table.subjects, return_inverse=True)[1])
 
     @cached_property
-    def borders(self) -> "Material":
+    def borders(self) -> Material:
         return Material(continuous.border_windows(self.table))
 
     @cached_property
-    def stream(self) -> "Material":
+    def stream(self) -> Material:
         return Material(continuous.labelled_windows(self.table))
 
     @cached_property
@@ -79,7 +79,7 @@ class Material:
     def of_subjects(self, subjects: Any) -> Ints:
         return np.flatnonzero(np.isin(self.table.subjects, list(set(subjects))))
 
-    def parts(self, train: Ints, steps: Steps) -> list[tuple["Material", Ints]]:
+    def parts(self, train: Ints, steps: Steps) -> list[tuple[Material, Ints]]:
         parts = [(self, train)]
         if steps.borders and len(self.borders.table):
             parts.append((self.borders, self.borders.of_subjects(self.table.subjects[train])))

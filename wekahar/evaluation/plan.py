@@ -18,10 +18,11 @@ from wekahar.evaluation.material import Material, Steps
 from wekahar.evaluation.schedule import Resources, Task
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Ints
+from wekahar.keywords import settled
 from wekahar.learning import steps as fitting
 from wekahar.learning.learners import Learner, Unavailable
 from wekahar.learning.presets import Preset
-from wekahar.options import Preparing, settled
+from wekahar.options import Preparing
 
 
 def steps_for(table: FeatureTable, preset: Preset, options: Mapping[str, Any]) -> Steps:

@@ -11,18 +11,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import cloudpickle
+lazy from distributed import Client
 
 from wekahar.bridge.jvm import OUT_OF_MEMORY
 from wekahar.errors import WekaError
 from wekahar.evaluation import cache
 from wekahar.evaluation.worker import Launch, Worker
+lazy from wekahar.learning.learners import require_extra
 
 ATTEMPTS = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    submit: Callable[..., "Future[Any]"]
+    submit: Callable[..., Future[Any]]
     workers: Callable[[], int]
     slots: Callable[[], int]  # how many tasks to keep submitted
 
@@ -76,7 +78,7 @@ class _Crew:
                 self.busy.add(worker)
             try:
                 outcome = worker.call(message)
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            except OSError, EOFError, ValueError, pickle.UnpicklingError:
                 said = worker.end()
                 if "OutOfMemoryError" in said:
                     return OUT_OF_MEMORY
@@ -132,11 +134,7 @@ def inline() -> Iterator[Pool]:
 @contextmanager
 def cluster(address: str) -> Iterator[Pool]:
     """Tasks carry their own arrays, so the workers need wekahar but no shared disk."""
-    from wekahar.learning.learners import require_extra
-
     require_extra("cluster", "distributed", "--scheduler")
-    from distributed import Client
-
     try:
         client = Client(address, timeout=15, set_as_default=False)
     except (OSError, ValueError) as error:

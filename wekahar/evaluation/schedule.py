@@ -36,7 +36,7 @@ class Task:
     function: Callable[..., Arrays]
     arguments: Callable[[], tuple[Any, ...]]
     seconds: Callable[[], float]  # a rough cost
-    after: "Task | None" = None
+    after: Task | None = None
     keep: bool = True  # in the cache
     in_caller: bool = False
     kind: str = ""  # Tasks of one kind, such as one classifier's, miss their rough costs alike.

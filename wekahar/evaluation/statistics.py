@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import special
+lazy from scipy import stats
 
 from wekahar.header import Floats
 from wekahar.learning.metrics import scores
@@ -39,8 +40,6 @@ def intervals(tallies: Floats, metric: str, seed: int = 1) -> Floats:
 
 def wilcoxon(differences: Floats) -> float:
     """The two-sided p-value of the signed-rank test. Tied sizes share their mean rank."""
-    from scipy import stats
-
     differences = differences[np.abs(differences) > 1e-12].round(12)
     if len(differences) > MOST_EXACT:
         return float(stats.wilcoxon(differences, method="asymptotic").pvalue)
@@ -55,7 +54,5 @@ def wilcoxon(differences: Floats) -> float:
 
 def paired(best: Floats, others: Sequence[Floats]) -> Floats:
     """Wilcoxon's p-values for per-subject scores, adjusted by Benjamini–Yekutieli."""
-    from scipy import stats
-
     raw = [wilcoxon(best - other) for other in others]
     return np.atleast_1d(stats.false_discovery_control(raw, method="by")) if raw else np.empty(0)

@@ -13,12 +13,13 @@ from wekahar.evaluation.plan import Plan, arranged
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import check_classes
 from wekahar.features.table import FeatureTable
+from wekahar.keywords import public, settled
 from wekahar.learning.presets import preset
-from wekahar.models import smoothing
+from wekahar.models import smoothing, suiting
 from wekahar.models.card import Card
 from wekahar.models.model import Model
 from wekahar.models.stretches import Stretches
-from wekahar.options import Running, Training, public, settled
+from wekahar.options import Running, Training
 from wekahar.signals import copies
 from wekahar.signals.segments import Segment, median_rate
 from wekahar.tabling import tabled
@@ -110,6 +111,7 @@ def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Mod
     if table.recordings:
         changes = {
             "fingerprints": copies.fingerprints(table.recordings),
+            "positions": suiting.positions(table.recordings),
             "training": model.card.training | {"slowest_rate": _slowest_rate(table)},
         }
         model = replace(model, card=model.card.model_copy(update=changes))

@@ -72,6 +72,6 @@ def folds(table: FeatureTable, train: Ints, steps: Steps) -> Split:
 
 def score(true: Ints, predicted: Ints) -> float:
     """Macro-F1, pooled over the inner folds."""
-    classes = max(true.max(), predicted.max()) + 1
+    classes = int(max(true.max(), predicted.max())) + 1
     counts = metrics.tally(metrics.confusion(true, predicted, classes))
     return float(metrics.scores(counts)["macro_f1"])

@@ -5,6 +5,7 @@ import hashlib
 import numpy as np
 from numpy.typing import NDArray
 from scipy import special
+lazy from scipy.spatial.transform import Rotation
 
 from wekahar.errors import OptionError
 from wekahar.features.table import FeatureTable
@@ -97,6 +98,4 @@ def retimed(windows: Floats, speeds: Floats) -> Floats:
 
 def turned(windows: Floats, degrees: Floats) -> Floats:
     """Each window turned by its own rotation vector."""
-    from scipy.spatial.transform import Rotation  # Slow to import, and only training needs it.
-
     return np.asarray(Rotation.from_rotvec(degrees, degrees=True).as_matrix() @ windows)

@@ -13,7 +13,8 @@ from wekahar.errors import DataError, OptionError, listing, notice, unknown
 from wekahar.features.recipe import Recipe, parse_axes
 from wekahar.features.table import ABOUT, FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
-from wekahar.options import Cutting, Extracting, given, public, settled
+from wekahar.keywords import given, public, settled
+from wekahar.options import Cutting, Extracting
 from wekahar.signals import windows
 from wekahar.signals.holes import Holes
 from wekahar.signals.recordings import Origin, Recordings, Segment

@@ -95,7 +95,7 @@ class _Checked:
             raise self._error(f"named a column {name!r}. Name each column with text.")
         try:
             column = np.asarray(values).astype(float, casting="same_kind")
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise self._error(f"gave {name} values that are not real numbers.") from None
         if column.shape != (count,):
             raise self._error(

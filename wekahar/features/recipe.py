@@ -48,7 +48,7 @@ class Recipe:
     @classmethod
     def of(
         cls, features: Features, axes: str, cut: Cut, sensors: Sequence[str] = ("acc",)
-    ) -> "Recipe":
+    ) -> Recipe:
         """From the options as a user gives them. This runs any FILE.py that `features` names."""
         names = ",".join(sets.set_names(features))
         return cls(names, parse_axes(axes), cut, tuple(sensors), sets.own_sets(features))
@@ -62,7 +62,7 @@ class Recipe:
         sensors: Sequence[str] = ("acc",),
         features: Features | None = None,
         fingerprint: Sequence[float | None] = (),
-    ) -> "Recipe":
+    ) -> Recipe:
         """From a stored `features` and `fingerprint`, and the functions that the user now gives."""
         functions: tuple[FeatureSet, ...] = ()
         if features is not None:

@@ -6,7 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,6 @@ from wekahar.signals.recordings import SIMULATED, Origin, Recordings
 from wekahar.signals.sensors import Windows
 from wekahar.text import distinct, natural, pick
 from wekahar.threads import in_order
-
-Value = TypeVar("Value", bound=np.generic)
 
 ABOUT = ["subject", "recording", "start", "end"]
 _SIDECAR_HEADER = b'"subject","recording","start","end","activity"'
@@ -81,10 +79,10 @@ class FeatureTable:
         held = partial(iter, [windows for _, windows in blocks])
         return self.__dict__ | {"rows": self.rows.set_axis(places), "raw": held}
 
-    def __copy__(self) -> "FeatureTable":
+    def __copy__(self) -> FeatureTable:
         return replace(self)
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "FeatureTable":
+    def __deepcopy__(self, memo: dict[int, Any]) -> FeatureTable:
         """The windows and the recipe never change, so a copy shares them."""
         names = ("header", "X", "y", "rows", "origin")
         return replace(self, **{name: deepcopy(getattr(self, name), memo) for name in names})
@@ -129,14 +127,14 @@ class FeatureTable:
             frame.insert(len(self.features), name, self.subjects)
         return frame
 
-    def take(self, rows: Any) -> "FeatureTable":
+    def take(self, rows: Any) -> FeatureTable:
         """Some rows, under the same header."""
         return replace(self, X=self.X[rows], y=self.y[rows], rows=self.rows.iloc[rows])
 
-    def select(self, columns: Sequence[int] | Ints) -> "FeatureTable":
+    def select(self, columns: Sequence[int] | Ints) -> FeatureTable:
         return replace(self, header=self.header.select(columns), X=self.X[:, list(columns)])
 
-    def relabel(self, labels: Sequence[str], rest: str | None = None) -> "FeatureTable":
+    def relabel(self, labels: Sequence[str], rest: str | None = None) -> FeatureTable:
         """Keep these classes. The others are dropped, or become one class called `rest`."""
         other = -1 if rest is None else len(labels)
         codes = np.array([labels.index(name) if name in labels else other for name in self.labels])
@@ -144,7 +142,7 @@ class FeatureTable:
         table = replace(self, header=header, y=np.append(codes, -1)[self.y], recordings=None)
         return table.take(table.y >= 0) if rest is None else table
 
-    def only(self, *, activities: Names = None, subjects: Names = None) -> "FeatureTable":
+    def only(self, *, activities: Names = None, subjects: Names = None) -> FeatureTable:
         """The rows of these activities and subjects: each a list, or text with commas."""
         table, recordings = self, self.recordings
         if activities is not None:
@@ -161,7 +159,7 @@ class FeatureTable:
                 )
         return replace(table, recordings=recordings)
 
-    def cleaned(self) -> "FeatureTable":
+    def cleaned(self) -> FeatureTable:
         """Without incomplete rows, and without repeats of an earlier row."""
         repeats = pd.DataFrame(np.column_stack([self.X, self.y])).duplicated().to_numpy()
         return self.take(~repeats & ~np.isnan(self.X).any(axis=1))
@@ -183,7 +181,9 @@ class FeatureTable:
                 return
             start = end
 
-    def over_windows(self, function: Callable[[Windows], NDArray[Value]]) -> NDArray[Value]:
+    def over_windows[Value: np.generic](
+        self, function: Callable[[Windows], NDArray[Value]]
+    ) -> NDArray[Value]:
         """Apply a function to the raw windows, block by block, and give a result for each row."""
         results = None
         for rows, part in in_order(lambda b: (b[0], function(b[1])), self.window_blocks()):

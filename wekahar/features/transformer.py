@@ -44,7 +44,7 @@ class WindowFeatures(TransformerMixin, BaseEstimator):
         self.sensors = sensors
         self.axes = axes
 
-    def fit(self, X: Any, y: Any = None) -> "WindowFeatures":
+    def fit(self, X: Any, y: Any = None) -> WindowFeatures:
         """Check the settings, and learn the windows' length in samples. `y` is not used."""
         if self.rate is None:
             raise OptionError("WindowFeatures needs the sampling rate in Hz, such as rate=50.")

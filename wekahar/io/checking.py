@@ -12,7 +12,8 @@ from wekahar.io import devices, units, zones
 from wekahar.io.diaries import read_diary
 from wekahar.io.reading import Options
 from wekahar.io.text.columns import parse_option
-from wekahar.options import Sourcing, settled
+from wekahar.keywords import settled
+from wekahar.options import Sourcing
 from wekahar.signals.pace import TO_SECONDS
 from wekahar.signals.sensors import kinds_for
 

@@ -55,7 +55,7 @@ def read(source: Source, reading: Reading) -> Iterator[Chunk]:
 
 
 def _edge_impulse(document: Any, reading: Reading) -> Iterator[Chunk]:
-    payload = document["payload"] if "payload" in document else document  # noqa: SIM401
+    payload = document["payload"] if "payload" in document else document
     names = ["{name} ({units})".format_map(sensor) for sensor in payload["sensors"]]
     values = np.array(payload["values"], float).reshape(len(payload["values"]), len(names))
     reading.rate = 1000 / float(payload["interval_ms"])

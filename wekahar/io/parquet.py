@@ -7,6 +7,8 @@ from functools import partial
 from typing import IO, Any
 
 import pyarrow as pa
+lazy from pyarrow import csv
+lazy from pyarrow.parquet import ParquetFile
 
 from wekahar import sources
 from wekahar.errors import DataError
@@ -29,8 +31,6 @@ def as_text(source: Source) -> Source:
 
 @contextmanager
 def _csv(source: Source) -> Iterator[IO[bytes]]:
-    from pyarrow import csv
-
     with tempfile.TemporaryFile() as file:
         for index, batch in enumerate(batches(source)):
             csv.write_csv(batch, file, csv.WriteOptions(include_header=index == 0))
@@ -40,8 +40,6 @@ def _csv(source: Source) -> Iterator[IO[bytes]]:
 
 def batches(source: Source) -> Iterator[Any]:
     """Arrow batches of the columns that hold one number, time or name in a row."""
-    from pyarrow.parquet import ParquetFile
-
     try:
         with opened(source) as file:
             table = ParquetFile(file, buffer_size=2**20, pre_buffer=False)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,10 +15,8 @@ from wekahar.signals.notes import Fault, Log
 from wekahar.signals.sensors import UNITS
 from wekahar.sources import Source
 from wekahar.text import match_key, tidy
-
-if TYPE_CHECKING:
-    from wekahar.io.intervals import Diary
-    from wekahar.io.text.dates import Dates
+lazy from wekahar.io.intervals import Diary
+lazy from wekahar.io.text.dates import Dates
 
 
 class NotARecording(DataError):
@@ -46,7 +44,7 @@ class Options:
     time_unit: str | None = None
     source_rate: float | None = None
     date_order: str | None = None
-    intervals: "Diary | None" = None
+    intervals: Diary | None = None
     gyro_units: str | None = None
     counts_per_g: float | None = None
     zero: float | None = None
@@ -112,7 +110,7 @@ class Reading:
     counts_per_g: float | None = None  # if the device writes integer codes
     start: float = 0.0  # add it to the chunks' times for the file's own
     tick: float = 1.0  # seconds in one unit of the time column
-    dates: "Dates | None" = None
+    dates: Dates | None = None
     month_first: bool = False  # how to try dates such as 03/04/2026
     has_subjects: bool = False  # whether a column names them
     site_column: str = ""  # the name of one that names sites

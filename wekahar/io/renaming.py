@@ -26,7 +26,7 @@ class Renaming:
     @classmethod
     def parse(
         cls, option: PathLike | Mapping[str, str] | None, encoding: str | None = None
-    ) -> "Renaming":
+    ) -> Renaming:
         """From `wlk=walking,0=`, a mapping, or a table of two columns."""
         if option is None:
             return cls({})

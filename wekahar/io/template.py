@@ -61,7 +61,7 @@ class Template:
     pieces: tuple[str | Field, ...]
 
     @classmethod
-    def parse(cls, pattern: str) -> "Template":
+    def parse(cls, pattern: str) -> Template:
         parts = re.split(r"(\{[\w:]*\}|\*+)", pattern.replace("\\", "/").removeprefix("./"))
         pieces = [_field(part) if index % 2 else part for index, part in enumerate(parts)]
         return cls(tuple(piece for piece in pieces if piece))
@@ -87,7 +87,7 @@ class Template:
                 levels += [[] for _ in range(piece.count("/"))]
         return levels
 
-    def shaped(self, shapes: Mapping[str, str]) -> "Template":
+    def shaped(self, shapes: Mapping[str, str]) -> Template:
         """With these shapes for these roles."""
         return Template(
             tuple(

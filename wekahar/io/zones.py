@@ -64,7 +64,7 @@ def written(text: str, home: tzinfo | None = None) -> tzinfo | None:
         return timezone(timedelta(hours=_ABBREVIATIONS[name.upper()]))
     try:
         return ZoneInfo(name) if "/" in name else None
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         return None
 
 

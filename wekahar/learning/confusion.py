@@ -33,7 +33,7 @@ class Confusion:
     @classmethod
     def of(
         cls, true: Any, said: Any, activities: Sequence[str], unit: str = "windows"
-    ) -> "Confusion":
+    ) -> Confusion:
         """From two columns of labels."""
         labels = tuple(dict.fromkeys([*activities, *sorted(pd.Series(said).unique())]))
         rows, columns = (pd.Index(labels).get_indexer(each) for each in (true, said))
@@ -91,13 +91,17 @@ class Confusion:
         widths, lines, start = np.char.str_len(cells).max(axis=0) + 1, [], 0
         while start < len(letters):
             end = start + int(np.searchsorted(np.cumsum(widths[start:]), WIDTH - 5, "right"))
-            rows = ["".join(map(str.rjust, row[start:end], widths[start:end])) for row in cells]
+            rows = [
+                "".join(map(str.rjust, row[start:end], widths[start:end], strict=True))
+                for row in cells
+            ]
             room = WIDTH - len(rows[0])
             ends = [f" | {a} = {printable(b)}" for a, b in zip(letters, self.labels, strict=True)]
             if max(map(len, ends)) > room:
                 ends = [f" | {letter}" for letter in letters]
+            heading = "   <-- classified as" if room >= 20 else ""
             lines += [
-                *map(str.__add__, rows, ["   <-- classified as" if room >= 20 else "", *ends]),
+                *(row + end for row, end in zip(rows, [heading, *ends], strict=True)),
                 "",
             ]
             start = end

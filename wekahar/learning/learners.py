@@ -95,7 +95,7 @@ class Learner:
     def build(self, header: Header, seed: int) -> Any:
         return clone(self.estimator).set_params(**self._seeds(seed))
 
-    def with_option(self, name: str, value: str) -> "Learner":
+    def with_option(self, name: str, value: str) -> Learner:
         """The same learner, with one of its options set."""
         setting = f"{name}={shlex.quote(value)}"
         estimator = _configured(self.name, clone(self.estimator), setting)
@@ -194,5 +194,5 @@ def _configured(name: str, estimator: Any, options: str) -> Any:
 def _value(text: str) -> Any:
     try:
         return ast.literal_eval(text)
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text

@@ -86,7 +86,7 @@ class Linear:
         # People differ so much that the whole distance counts only where it is extreme.
         return np.asarray(np.where(whole > 1, np.maximum(apart, whole), apart))
 
-    def adapted(self, X: Floats, y: Ints) -> "Linear":
+    def adapted(self, X: Floats, y: Ints) -> Linear:
         """The model for the person of these rows. A class that they lack keeps its mean."""
         scores, moves = self.scores(X), np.zeros_like(self.means)
         for index, code in enumerate(self.classes):

@@ -6,7 +6,6 @@ import numpy as np
 
 from wekahar.header import Floats, Ints
 
-METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
 BANDS = 15  # of confidence
 
 

@@ -27,7 +27,7 @@ class Rows:
     people: Ints
     sources: Ints
 
-    def take(self, rows: Ints) -> "Rows":
+    def take(self, rows: Ints) -> Rows:
         """Some rows, in rising order, with every copy's source among them."""
         sources = np.searchsorted(rows, self.sources[rows])
         return Rows(self.X[rows], self.y[rows], self.people[rows], sources)
@@ -82,7 +82,7 @@ def _scaling(X: Floats, y: Ints) -> tuple[Floats, Floats]:
     classes = y.max() + 1
     sums, squares, counts = np.zeros((3, classes, X.shape[1]))
     for code in range(classes):
-        own = X[some(np.flatnonzero(y == code), SAMPLE_ROWS // classes + 200)].astype(float)
+        own = X[some(np.flatnonzero(y == code), SAMPLE_ROWS // int(classes) + 200)].astype(float)
         known = ~np.isnan(own)
         counts[code], sums[code] = known.sum(axis=0), own.sum(axis=0, where=known)
         own -= sums[code] / np.maximum(counts[code], 1)

@@ -8,10 +8,11 @@ import numpy as np
 from wekahar.errors import DataError, OptionError, listing, notice
 from wekahar.features.batches import batches
 from wekahar.header import Floats, Ints
+from wekahar.keywords import given, public
 from wekahar.models import suiting, turning, wear
 from wekahar.models.card import Card
 from wekahar.models.model import Model, load_model
-from wekahar.options import Adapting, Loading, PathLike, given, public
+from wekahar.options import Adapting, Loading, PathLike
 from wekahar.signals import copies, windows
 from wekahar.signals.holes import Holes
 from wekahar.signals.recordings import Recordings

@@ -41,7 +41,7 @@ class Card(BaseModel):
     seal: str = ""  # ties the labels, features and window to the arrays
 
     @model_validator(mode="after")
-    def _consistent(self) -> "Card":
+    def _consistent(self) -> Card:
         for names in (self.labels, self.selected, self.sensors):
             if len(set(names)) < len(names):
                 raise ValueError("a name is repeated")

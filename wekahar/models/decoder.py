@@ -10,9 +10,10 @@ from scipy import ndimage
 
 from wekahar.errors import OptionError
 from wekahar.header import Floats, Ints
+from wekahar.keywords import settled
 from wekahar.models import smoothing
 from wekahar.models.model import Model
-from wekahar.options import Decoding, settled
+from wekahar.options import Decoding
 from wekahar.signals.windows import to_samples
 
 UNKNOWN, NON_WEAR = "unknown", "non-wear"
@@ -32,7 +33,7 @@ class Decoder:
     rarity: list[float] | None = None
 
     @classmethod
-    def of(cls, model: Model, step: float, options: Mapping[str, Any]) -> "Decoder":
+    def of(cls, model: Model, step: float, options: Mapping[str, Any]) -> Decoder:
         span, share = checked(options, step)
         learnt = model.card.bout_seconds if options.get("smooth") is None else None
         threshold = _threshold(model, share, asked=bool(options.get("unknown")))

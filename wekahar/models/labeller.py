@@ -14,12 +14,13 @@ from wekahar import limits
 from wekahar.errors import DataError, notice
 from wekahar.features.extract import Keep, describe, notice_unused
 from wekahar.header import Floats, Ints
+from wekahar.keywords import given, public
 from wekahar.models import smoothing, suiting, turning, wear
 from wekahar.models.decoder import Decoder
 from wekahar.models.labels import Labels, assemble
 from wekahar.models.model import Model, load_model
 from wekahar.models.stretches import Stretches
-from wekahar.options import Labelling, Loading, PathLike, Predicting, given, public
+from wekahar.options import Labelling, Loading, PathLike, Predicting
 from wekahar.signals import copies
 from wekahar.signals.sensors import Windows
 from wekahar.signals.windows import Block, Cut

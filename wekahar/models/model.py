@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -20,15 +20,14 @@ from wekahar.features.batches import batches
 from wekahar.features.recipe import Recipe
 from wekahar.files import staged_file
 from wekahar.header import Floats, Header, Ints
+from wekahar.keywords import public
 from wekahar.learning.linear import Linear, softmax
 from wekahar.models.card import FORMAT, Card, Version
-from wekahar.options import Loading, PathLike, public
+from wekahar.options import Loading, PathLike
 from wekahar.signals.sensors import Windows
 from wekahar.signals.windows import Cut
 from wekahar.sources import open_zip, reading
-
-if TYPE_CHECKING:
-    from wekahar.bridge.estimators import WekaClassifier
+lazy from wekahar.bridge.estimators import WekaClassifier
 
 _LINEAR = [field.name for field in fields(Linear)]
 _STANDARDISING = ["offsets", "divisors"]
@@ -92,10 +91,8 @@ class Model:
             return np.asarray((X - self.arrays["offsets"]) / self.arrays["divisors"])
         return X
 
-    def weka(self) -> "WekaClassifier":
+    def weka(self) -> WekaClassifier:
         """A fresh copy each time, since some of Weka's models change as they predict."""
-        from wekahar.bridge.estimators import WekaClassifier  # The default model needs none of it.
-
         content, scheme = self.arrays["weka"].tobytes(), self.card.classifier
         return WekaClassifier.from_bytes(content, self.header, scheme=scheme, trust=self.trusted)
 
@@ -214,7 +211,7 @@ def _unpacked(path: Path) -> tuple[Card, dict[str, NDArray[Any]]]:
             arrays[name] = np.lib.format.read_array(io.BytesIO(members[f"{name}.npy"]))
     except WekaharError:
         raise
-    except (KeyError, ValidationError, ValueError, MemoryError, SyntaxError):
+    except KeyError, ValidationError, ValueError, MemoryError, SyntaxError:
         raise DataError("it is damaged, or is not a wekahar model. Train it again.") from None
     return card, arrays
 

@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from wekahar.errors import DataError, OptionError
 from wekahar.header import Floats
 from wekahar.io.pipe import NAME, Pushes
+from wekahar.keywords import given, public
 from wekahar.models import suiting, wear
 from wekahar.models.card import Card
 from wekahar.models.labeller import Labeller
 from wekahar.models.model import Model
-from wekahar.options import Labelling, PathLike, Sourcing, given, public
+from wekahar.options import Labelling, PathLike, Sourcing
 from wekahar.signals.live import Live
 from wekahar.signals.sensors import Samples, Sensor
 from wekahar.signals.windows import Block
@@ -94,7 +95,9 @@ class Stream:
             epoch = self._live.epoch if source.reading.dated else np.nan
             return rows.assign(recording=NAME, epoch=epoch, zone="Z" if source.reading.utc else "")
 
-        for times, samples in source:
+        for number, (times, samples) in enumerate(source):
+            if number == 0:
+                suiting.check_position(card, source.positions, names, NAME, bool(chosen))
             renamed = {new: samples[old] for old, new in zip(names, own, strict=True)}
             if len(rows := self._push(times, renamed)):
                 yield dated(rows)
@@ -115,7 +118,8 @@ class Stream:
         cut, parts = self._labeller.cut, []
         for block in blocks:
             ends = block.starts + cut.length / cut.rate
-            still = map(self._watch.not_worn, block.starts, ends, wear.sizes(block.windows))
+            sizes = wear.sizes(block.windows)
+            still = map(self._watch.not_worn, block.starts, ends, sizes, strict=True)
             evidence = *self._classify(self.model.inputs(block.windows)), np.fromiter(still, bool)
             parts.append((block.starts, *self._decoder.decode(block.segments, *evidence)))
         if not parts:

@@ -26,7 +26,7 @@ class Bouts:
     activities: tuple[str, ...]
 
     @classmethod
-    def of(cls, segments: Sequence[Segment]) -> "Bouts":
+    def of(cls, segments: Sequence[Segment]) -> Bouts:
         own = [segment for segment in segments if segment.activity]
         starts = np.array([segment.start for segment in own])
         ends = starts + [each.duration + np.nan_to_num(1 / each.rate) for each in own]

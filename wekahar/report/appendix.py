@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from wekahar.options import PROTOCOLS
 from wekahar.report.table import Table, number
-from wekahar.report.view import PROTOCOLS, View
+from wekahar.report.view import View
 from wekahar.report.words import describe, setting, short, title
 from wekahar.text import slug
 

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from wekahar.options import PROTOCOLS
 from wekahar.report.drawing import (
     COLOURS,
     GREY,
@@ -18,7 +19,7 @@ from wekahar.report.drawing import (
     row_height,
     wrapped,
 )
-from wekahar.report.view import PROTOCOLS, Group, View
+from wekahar.report.view import Group, View
 from wekahar.report.words import capital, describe, setting, short, title
 from wekahar.signals.windows import to_samples
 from wekahar.text import slug

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from wekahar.errors import listing
 from wekahar.evaluation import pools
-from wekahar.report.view import PROTOCOLS, Group, View
+from wekahar.options import PROTOCOLS
+from wekahar.report.view import Group, View
 from wekahar.text import distinct, slug
-
-if TYPE_CHECKING:  # matplotlib is slow to import, so only the process that draws does.
-    from wekahar.report.drawing import Picture
+lazy from wekahar.report import details, drawing, figures
+lazy from wekahar.report.drawing import Picture
 
 MOST_GROUPS, MOST_CLASSES, FEW_CELLS = 24, 60, 6
 Images = list[tuple[str, str]]  # a caption and an address for each
@@ -22,26 +22,20 @@ def _scored(view: View) -> list[Group]:
     return [group for group in view.groups if (group.cells["status"] == "ok").any()]
 
 
-def _main(view: View, groups: list[Group]) -> Iterator["Picture"]:
-    from wekahar.report import figures
-
+def _main(view: View, groups: list[Group]) -> Iterator[Picture]:
     for part in view.parts:
         if own := [group for group in groups if group.cells["part"].iloc[0] == part]:
             name = f"protocols-{slug(part)}" if len(view.parts) > 1 else "protocols"
             yield figures.intervals(view, own, name)
 
 
-def _features(view: View, groups: list[Group]) -> Iterator["Picture"]:
-    from wekahar.report import details
-
+def _features(view: View, groups: list[Group]) -> Iterator[Picture]:
     held_out = view.choices.query("protocol == 'held-out' and folds > 1")
     if (held_out["selector"] != "none").any():
         yield details.selections(view, held_out)
 
 
-def _others(view: View, groups: list[Group]) -> Iterator["Picture"]:
-    from wekahar.report import details, figures
-
+def _others(view: View, groups: list[Group]) -> Iterator[Picture]:
     for group in groups:
         for key in group.keys:
             if key in figures.SWEEPS and (key != "first_features" or group.cells[key].all()):
@@ -62,9 +56,7 @@ def _confused(groups: list[Group]) -> Iterator[tuple[Group, Any]]:
         yield from ((group, cell) for cell in (cells[:1] if len(groups) > 2 else cells))
 
 
-def _confusions(view: View, groups: list[Group]) -> Iterator["Picture"]:
-    from wekahar.report import details
-
+def _confusions(view: View, groups: list[Group]) -> Iterator[Picture]:
     for group, cell in _confused(groups):
         if len(view.per_activity(cell)) <= MOST_CLASSES:
             yield details.confusion(view, group, cell)
@@ -89,13 +81,11 @@ def left_out(view: View) -> list[str]:
     return said
 
 
-def pictures(view: View, section: str) -> list["Picture"]:
+def pictures(view: View, section: str) -> list[Picture]:
     return list(SECTIONS[section](view, _scored(view)[:MOST_GROUPS]))
 
 
 def _write(view: View, section: str, folder: Path) -> Images:
-    from wekahar.report import drawing
-
     images = []
     with drawing.style():
         found = pictures(view, section)

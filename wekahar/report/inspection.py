@@ -15,13 +15,15 @@ from wekahar.errors import listing
 from wekahar.features.table import FeatureTable
 from wekahar.files import staged_file
 from wekahar.header import Ints
-from wekahar.options import Cutting, PathLike, Sourcing, public
+from wekahar.keywords import public
+from wekahar.options import Cutting, PathLike, Sourcing
 from wekahar.report import page, quality
 from wekahar.report.table import Table, as_text, duration
 from wekahar.signals.notes import Note
 from wekahar.signals.recordings import SIMULATED, Recordings
 from wekahar.signals.survey import Survey, survey
 from wekahar.text import printable
+lazy from wekahar.report.signals import images
 
 MOST_RANGES = 12
 
@@ -221,8 +223,6 @@ class Inspection:
     @public
     def to_html(self, path: PathLike, **options: Unpack[Cutting]) -> None:
         """Draw every sensor's signal and faults, and each activity's windows, on one page."""
-        from wekahar.report.signals import images  # matplotlib is slow to import.
-
         with staged_file(path, self.data.origin.paths) as scratch:
             drawn = images(self.data, self._surveys, options)
             scratch.write_text(self._page(drawn, whole=True), "utf-8")

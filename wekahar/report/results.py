@@ -10,12 +10,11 @@ import pandas as pd
 
 from wekahar import files
 from wekahar.errors import DataError, listing
-from wekahar.learning import metrics
-from wekahar.options import PathLike
+from wekahar.options import METRICS, PathLike
 from wekahar.sources import reading
 
 FORMAT = 2
-SCORES = (*metrics.METRICS, "macro_precision", "majority_baseline", "scenario_accuracy")
+SCORES = (*METRICS, "macro_precision", "majority_baseline", "scenario_accuracy")
 # `results` and `paper` also have the grid's columns, which run.json lists.
 COLUMNS = {
     "results": ("cell", *SCORES, "windows", "lost_classes", "fast", "status", "reason", "data"),
@@ -25,7 +24,7 @@ COLUMNS = {
     ),
     "counts": ("cell", "subject", "activity", "predicted", "windows"),
     "classes": ("cell", "activity", "precision", "recall", "f1", "windows"),
-    "folds": ("cell", "fold", "trained", "windows", *metrics.METRICS, "tuned"),
+    "folds": ("cell", "fold", "trained", "windows", *METRICS, "tuned"),
     "continuous": ("cell", "macro_f1", "accuracy", "seconds", "bouts", "true_bouts"),
     "selections": ("cell", "fold", "number", "feature", "chosen"),
     "curves": ("cell", "fold", "epoch", "loss"),
@@ -128,7 +127,7 @@ def _check_run(run: dict[str, Any], path: Path) -> None:
         ]
         if "simulated" not in data:
             wrong.append("data.simulated")
-        if run["metric"] not in metrics.METRICS:
+        if run["metric"] not in METRICS:
             wrong.append("metric")
         if not all(isinstance(key, str) for key in run["grid"]) or set(_GRID_1) - set(run["grid"]):
             wrong.append("grid")
@@ -164,7 +163,7 @@ def _check_whole(tables: dict[str, pd.DataFrame], folder: Path) -> None:
         or not results["status"].isin(["ok", "skipped", "failed"]).all()
         or not results["protocol"].isin(["held-out", "published"]).all()
         or not tables["counts"]["cell"].isin(scored.index).all()
-        or scored[list(metrics.METRICS)].isna().any(axis=None)
+        or scored[list(METRICS)].isna().any(axis=None)
     ):
         raise _damaged(folder / "results.csv", "some cells are missing or incomplete")
     found = {name: tables[name].groupby("cell")["windows"].sum() for name in ("counts", "classes")}

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from wekahar.options import PROTOCOLS
 from wekahar.report.table import Table, number
-from wekahar.report.view import PROTOCOLS, View
+from wekahar.report.view import View
 from wekahar.report.words import (
     capital,
     describe,

@@ -7,8 +7,9 @@ from string import ascii_uppercase
 import pandas as pd
 
 from wekahar.errors import listing
+from wekahar.options import PROTOCOLS
 from wekahar.report.table import Table
-from wekahar.report.view import PROTOCOLS, View
+from wekahar.report.view import View
 
 MOST_FEATURES = 120
 MOST_NAMED = 12

@@ -14,7 +14,8 @@ from wekahar.errors import notice
 from wekahar.features.extract import extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats
-from wekahar.options import Cutting, settled
+from wekahar.keywords import settled
+from wekahar.options import Cutting
 from wekahar.report import drawing
 from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, facets, row_height, wrapped
 from wekahar.report.traces import traces

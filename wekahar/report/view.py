@@ -10,11 +10,10 @@ import pandas as pd
 from wekahar.evaluation import statistics
 from wekahar.header import Floats
 from wekahar.learning import metrics
+from wekahar.options import PROTOCOLS
 from wekahar.report.results import COLUMNS, SCORES, Results
 from wekahar.report.words import describe, joined, setting
 from wekahar.text import natural
-
-PROTOCOLS = ("held-out", "published")
 
 
 @dataclass
@@ -24,7 +23,7 @@ class Group:
     name: str
     keys: list[str]
     cells: pd.DataFrame
-    view: "View"
+    view: View
 
     def scored(self, protocol: str) -> pd.DataFrame:
         return self._scored[protocol]

@@ -28,7 +28,7 @@ class Chunk:
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, rows: Any) -> "Chunk":
+    def __getitem__(self, rows: Any) -> Chunk:
         """Some of the samples, by a slice, a mask or their places."""
         samples = {name: values[:, rows] for name, values in self.samples.items()}
         labels = None if self.labels is None else self.labels[rows]

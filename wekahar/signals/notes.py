@@ -67,7 +67,7 @@ class Log:
         """`count` is for more records than `lines` lists."""
         self._add("skipped", reason, lines, count)
 
-    def skip_all(self, reason: str, other: "Log") -> None:
+    def skip_all(self, reason: str, other: Log) -> None:
         """Take over the skips that another log kept."""
         for note in other.notes():
             self.skip(reason, note.lines, note.count)

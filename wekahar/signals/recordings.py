@@ -127,7 +127,7 @@ class Recordings:
         """Each sensor's segments as they were read."""
         return {self.sensors[0].name: self.segments} | self.others
 
-    def choose(self, sensors: Names = None) -> "Recordings":
+    def choose(self, sensors: Names = None) -> Recordings:
         """These sensors alone, on the first one's clock, wherever all of them were recording.
 
         None keeps an earlier choice, and else takes the first accelerometer.
@@ -190,12 +190,12 @@ class Recordings:
             if lacking := sorted(everyone - wearers[name], key=natural):
                 notice(f"left out the subjects that have no {name}: {listing(lacking, 8)}.")
 
-    def _changed(self, change: Callable[[list[Segment]], list[Segment]]) -> "Recordings":
+    def _changed(self, change: Callable[[list[Segment]], list[Segment]]) -> Recordings:
         """With the same change made to every sensor's segments."""
         others = {name: change(track) for name, track in self.others.items()}
         return replace(self, segments=change(self.segments), others=others)
 
-    def only(self, *, activities: Names = None, subjects: Names = None) -> "Recordings":
+    def only(self, *, activities: Names = None, subjects: Names = None) -> Recordings:
         result = self
         if activities is not None:
             kept = pick("activity", activities, self.activities)
@@ -216,7 +216,7 @@ class Recordings:
 
     def renamed(
         self, activities: Mapping[str, str] | None = None, subjects: Mapping[str, str] | None = None
-    ) -> "Recordings":
+    ) -> Recordings:
         """With other names for some activities or subjects. An activity of "" is no label."""
         what, who = activities or {}, subjects or {}
 
@@ -245,7 +245,7 @@ class Recordings:
         faults = [replace(f, subject=who.get(f.subject, f.subject)) for f in self.faults]
         return replace(self._changed(change), origin=origin, faults=faults)
 
-    def harmonised(self) -> "Recordings":
+    def harmonised(self) -> Recordings:
         """With one spelling for each subject and activity, in order of subject."""
         subjects, activities = Counter[str](), Counter[str]()
         for segment in chain(*self._tracks.values()):
@@ -256,7 +256,7 @@ class Recordings:
             notice(f"took {listing(respelt)}.")
         return self.renamed(what, who)
 
-    def without_gravity(self, as_written: bool = False) -> "Recordings":
+    def without_gravity(self, as_written: bool = False) -> Recordings:
         """With linear acceleration as each `acc`, if the files have it. Otherwise the same.
 
         `as_written` keeps the files' own signs. Call this before `choose`.

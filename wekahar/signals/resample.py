@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+lazy from scipy import interpolate, ndimage, signal
 
 from wekahar import limits
 from wekahar.errors import DataError
@@ -150,8 +151,6 @@ class Resampler:
 
     def _block(self, origin: float, start: int, end: int) -> Floats:
         """Interpolate on a grid `factor` times finer than the result, then filter and thin it."""
-        from scipy import signal  # Slow to import, and most data needs no resampling.
-
         times, factor = self._times, self._factor
         margin = FILTER_REACH if factor > 1 else 0
         points = np.arange((start - margin) * factor, (end + margin) * factor)
@@ -183,8 +182,6 @@ class Resampler:
 
 def interpolated(times: Floats, values: Floats, at: Floats) -> Floats:
     """Values between samples. Each depends on the samples near it alone."""
-    from scipy import interpolate, ndimage
-
     first, last = np.searchsorted(times, [at.min(), at.max()])
     near = slice(max(first - SPLINE_REACH, 0), last + SPLINE_REACH)
     times, values = times[near], values[:, near]
@@ -199,14 +196,10 @@ def interpolated(times: Floats, values: Floats, at: Floats) -> Floats:
 
 
 def _taps(ratio: float, reach: int) -> Any:
-    from scipy import signal
-
     return signal.firwin(2 * reach + 1, 1 / ratio, window=("kaiser", 6))
 
 
 def low_pass(values: Floats, ratio: float, reach: int) -> Floats:
     """Values less what a rate `ratio` times lower cannot hold."""
-    from scipy import signal
-
     padded = np.pad(values, ((0, 0), (reach, reach)), "reflect", reflect_type="odd")
     return np.asarray(signal.oaconvolve(padded, _taps(ratio, reach)[None], "valid", axes=1))

@@ -32,7 +32,7 @@ class Segment:
     zero: float = 0.0
     take: str = ""  # equal for files that differ only in their sensor
     lap: int = 0  # how often the file's clock has restarted before it
-    beside: tuple["Segment", ...] = ()  # a stretch that covers it, of each other chosen sensor
+    beside: tuple[Segment, ...] = ()  # a stretch that covers it, of each other chosen sensor
     position: str = ""  # the part of the body that its file names, whatever its sensor is called
 
     @cached_property
@@ -49,7 +49,7 @@ class Segment:
         """Add it to the recording's time for the file's own."""
         return self.clock - self.start
 
-    def over(self, pieces: Sequence[Piece], **changes: Any) -> "Segment":
+    def over(self, pieces: Sequence[Piece], **changes: Any) -> Segment:
         """The like segment for other pieces of the same stretch."""
         start, duration = pieces[0].first, pieces[-1].last - pieces[0].first
         timed = [(each.size - 1 + each.lost, each.rate) for each in pieces if each.size > 1]

@@ -27,7 +27,7 @@ class Sensor:
     gravity: bool = True
 
     @classmethod
-    def named(cls, name: str) -> "Sensor":
+    def named(cls, name: str) -> Sensor:
         position, _, kind = name.rpartition(".")
         return cls(kind, position)
 

@@ -86,7 +86,7 @@ class Spool(_Scratch):
         self._room = IN_MEMORY
         self._lock = threading.Lock()
 
-    def __deepcopy__(self, memo: object) -> "Spool":
+    def __deepcopy__(self, memo: object) -> Spool:
         return self  # An entry never changes.
 
     def __getstate__(self) -> list[list[Any]]:

@@ -41,7 +41,7 @@ class Cut:
     trim: int = 0
 
     @classmethod
-    def of(cls, rate: float, window: str | int, overlap: float, trim: str | int) -> "Cut":
+    def of(cls, rate: float, window: str | int, overlap: float, trim: str | int) -> Cut:
         if not 0 < rate < 1e6:
             raise OptionError(f"--rate is {rate:g}. Give a rate in Hz, such as 50.")
         if not 0 <= overlap < 1:

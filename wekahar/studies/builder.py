@@ -18,10 +18,11 @@ from wekahar.features.extract import WindowTooLong, extract
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
 from wekahar.io.scenarios import scenarios_for, transform
+from wekahar.keywords import given
 from wekahar.learning.learners import Learner, Unavailable
 from wekahar.learning.presets import Preset, preset
 from wekahar.learning.steps import resolve_selector
-from wekahar.options import Extracting, given
+from wekahar.options import Extracting
 from wekahar.signals.recordings import Recordings
 from wekahar.signals.windows import to_samples
 from wekahar.studies import pca, sensing

@@ -15,8 +15,9 @@ from wekahar.evaluation.estimates import roughly
 from wekahar.evaluation.evaluate import check_decoding
 from wekahar.evaluation.plan import Plan
 from wekahar.evaluation.schedule import Resources
+from wekahar.keywords import given, settled
 from wekahar.learning.steps import OWN_SELECTORS
-from wekahar.options import Decoding, Running, given, settled
+from wekahar.options import Decoding, Running
 from wekahar.report.results import FORMAT
 from wekahar.signals.recordings import SIMULATED
 from wekahar.studies import paper, tidy

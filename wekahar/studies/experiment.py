@@ -15,10 +15,10 @@ from wekahar import limits
 from wekahar.bridge.trust import Untrusted
 from wekahar.errors import OptionError, unknown
 from wekahar.features import sets
-from wekahar.options import PathLike
+from wekahar.options import PROTOCOLS, PathLike
 from wekahar.sources import file_source
 from wekahar.studies import keys, safety
-from wekahar.studies.keys import CELL_KEYS, OPTIONS, PROTOCOLS, Settings, dashed, layers
+from wekahar.studies.keys import CELL_KEYS, OPTIONS, Settings, dashed, layers
 
 BUILT_IN = Path(str(resources.files("wekahar.experiments")))
 PATHS = ("data", *(key for key, each in OPTIONS.items() if os.PathLike[str] in get_args(each.kind)))

@@ -5,21 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, TypedDict
 
+lazy from pydantic import ConfigDict, TypeAdapter
+
 from wekahar.errors import OptionError, unknown
+from wekahar.keywords import declared
 from wekahar.options import (
+    METRICS,
+    PROTOCOLS,
     Decoding,
     Option,
+    Parsing,
     PathLike,
-    Reading,
     Running,
     Splitting,
     Training,
     Trusting,
-    declared,
 )
 
 Settings = dict[str, Any]
-PROTOCOLS = ("held-out", "published")
 
 
 class Varying(TypedDict, total=False):
@@ -78,7 +81,7 @@ OF_THE_MACHINE = (*Running.__annotations__, *Trusting.__annotations__)  # They c
 _OF_THE_RUN = {
     *(
         name
-        for group in (Reading, Running, Trusting, Decoding, Reporting)
+        for group in (Parsing, Running, Trusting, Decoding, Reporting)
         for name in group.__annotations__
     ),
     *("data", "name", "scenarios", "test_subjects", "fast"),
@@ -88,7 +91,7 @@ SIDES = ("held_out", "published")
 # The other keys' values are checked where they are used. Importing those would slow --help.
 _CHOICES = {
     "protocol": PROTOCOLS,
-    "metric": ("accuracy", "balanced_accuracy", "macro_f1"),
+    "metric": METRICS,
     "fit_on": ("fold", "table"),
 }
 
@@ -142,8 +145,6 @@ def _layer(content: Any, known: Sequence[str], where: str) -> Settings:
 
 @cache
 def _adapter(name: str) -> Any:
-    from pydantic import ConfigDict, TypeAdapter
-
     # As text, a window of 4.0 is refused with the advice to write 4s, and not taken for 4 samples.
     return TypeAdapter(OPTIONS[name].kind, config=ConfigDict(coerce_numbers_to_str=True))
 

@@ -50,7 +50,7 @@ def figures(experiment: Experiment, dataset: str) -> pd.DataFrame:
             raise ValueError
     except DataError:
         raise
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         raise DataError(
             f"{name} needs a column called value, of numbers up to {MOST_VALUE:,}."
         ) from None

@@ -11,13 +11,16 @@ from wekahar.data import OF_FILES, Data
 from wekahar.data import load as load_data
 from wekahar.errors import DataError
 from wekahar.evaluation.schedule import Resources
-from wekahar.options import PathLike, Running, public, settled
+from wekahar.keywords import public, settled
+from wekahar.options import PathLike, Running
 from wekahar.report.study import FILES as REPORT_FILES
 from wekahar.report.study import Report
 from wekahar.studies import repeat, sensing
 from wekahar.studies.experiment import Experiment, load
 from wekahar.studies.folder import TIDY_FILES, Folder, intact
 from wekahar.studies.keys import Experimenting
+lazy from wekahar.studies import exports
+lazy from wekahar.studies.engine import Engine
 
 MANY_CELLS = 10  # enough that workers will be needed
 
@@ -100,10 +103,6 @@ def conduct(
             return finished
     if len(experiment.cells()) >= MANY_CELLS:
         Resources(**settled(Running, experiment.settings)).start_early()
-
-    # Only now, since they take longer to import than a finished run takes to show.
-    from wekahar.studies import exports
-    from wekahar.studies.engine import Engine
 
     engine = Engine(experiment, data, whole=in_memory is None)
     wanted = (

@@ -9,6 +9,8 @@ from wekahar.datasets.download import needs_download
 from wekahar.errors import OptionError
 from wekahar.features import sets
 from wekahar.studies.keys import OPTIONS, Settings, dashed, listed
+lazy from wekahar.evaluation import tuning
+lazy from wekahar.learning.learners import OWN
 
 
 def check_keys(content: Mapping[str, Any], file: str) -> None:
@@ -56,15 +58,11 @@ def _is_weka(classifier: str) -> bool:
 
 
 def _own_learners() -> Sequence[str]:
-    from wekahar.learning.learners import OWN  # It brings scikit-learn, which a rerun may not need.
-
     return OWN
 
 
 def _check_tuned(classifier: str, tune: list[str]) -> None:
     """A value to try may be a scheme. Check each text that tuning would hand to Weka."""
-    from wekahar.evaluation import tuning
-
     texts = [classifier]
     for name, values in tuning.parse(tune).items():
         if len(texts) * len(values) > tuning.MOST_CANDIDATES:

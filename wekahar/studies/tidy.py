@@ -12,7 +12,7 @@ from wekahar.evaluation.result import predictions
 from wekahar.evaluation.seconds import every_second
 from wekahar.header import Floats
 from wekahar.learning import metrics
-from wekahar.options import Decoding
+from wekahar.options import METRICS, Decoding
 from wekahar.report.results import COLUMNS
 from wekahar.studies.builder import Cell
 from wekahar.studies.experiment import ORDER
@@ -85,7 +85,7 @@ def _classes(cell: Cell, tally: Floats) -> Rows:
 def _folds(cell: Cell, tallies: Floats) -> Rows:
     scores, rows = metrics.scores(tallies), []
     for index, fold in enumerate(cell.folds):
-        own = [scores[name][index] for name in metrics.METRICS]
+        own = [scores[name][index] for name in METRICS]
         tuned = "; ".join(f"{name}={value}" for name, value in fold.tuned.items())
         rows.append((index + 1, len(fold.train), len(fold.test), *own, tuned))
     return rows
@@ -132,7 +132,8 @@ def tabulate(
     cells: Sequence[Cell], activities: Sequence[str], decoding: Decoding
 ) -> dict[str, pd.DataFrame]:
     """Every table but the paper's."""
-    results, windows, details = [], [], defaultdict(list)
+    results, windows = [], []
+    details: dict[str, Rows] = defaultdict(list)
     for number, cell in enumerate(cells, 1):
         row: dict[str, Any] = {"cell": number, **grid_values(cell), "windows": 0}
         row |= {"status": "ok", "reason": "", "lost_classes": ""}

@@ -49,7 +49,7 @@ class Scales:
     slopes: Array  # of the parts
 
     @classmethod
-    def of(cls, means: Array, terms: Array, offsets: Array, more: Array, rate: float) -> "Scales":
+    def of(cls, means: Array, terms: Array, offsets: Array, more: Array, rate: float) -> Scales:
         """From x, y and z, as means, terms and offsets from the means, and three `more` signals."""
         more_means = mean(more)
         more = more - more_means[..., None]

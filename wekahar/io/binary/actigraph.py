@@ -99,7 +99,7 @@ def _date(info: dict[str, str], key: str) -> float | None:
 def _stated_calibration(member: Member | None, name: str) -> dict[str, Any]:
     try:
         return dict(json.loads(_small(member, name))) if member else {}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise _lost(name, "calibration") from None
 
 
@@ -114,7 +114,7 @@ def _calibration(settings: _Settings) -> tuple[Floats, Floats]:
             gain = 1 / codes if row == column else 1 / (250 + codes) - 1 / 250
             matrix[row, column] = matrix[column, row] = gain
         return matrix, np.array([[float(stated[f"offset{axis}_{rate}"])] for axis in "XYZ"])
-    except (KeyError, ValueError, TypeError, ZeroDivisionError):
+    except KeyError, ValueError, TypeError, ZeroDivisionError:
         raise _lost(settings.name, "calibration") from None
 
 

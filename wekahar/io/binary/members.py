@@ -56,7 +56,7 @@ def members(file: IO[bytes]) -> dict[str, Member]:
     """By name: from the zip's directory, or if that is lost, by walking from the start."""
     try:
         listed = zipfile.ZipFile(file).infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError, OSError:
         listed = []
     found = {}
     for info in listed:

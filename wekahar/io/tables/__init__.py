@@ -143,7 +143,7 @@ def _beside(assembly: Assembly, sources: list[Source]) -> pd.DataFrame:
             fits = list(map(match_key, rows["activity"])) == list(map(match_key, own))
             times = {name: numbers(rows[name].tolist()) for name in ("start", "end")}
             found.append(rows[["subject", "recording"]].assign(**times))
-        except (KeyError, ValueError):
+        except KeyError, ValueError:
             fits = False
         if not fits:
             raise DataError(

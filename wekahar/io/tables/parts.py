@@ -31,7 +31,7 @@ class Column:
     names: tuple[str, ...] | None = None
 
     @classmethod
-    def nominal(cls, cells: Sequence[str]) -> "Column":
+    def nominal(cls, cells: Sequence[str]) -> Column:
         counts = Counter(cells)
         weights: Counter[str] = Counter()
         for cell, count in counts.items():

@@ -43,7 +43,7 @@ class Roles:
         named: Mapping[str, str],
         ignore: Names = None,
         keep: Names = None,
-    ) -> "Roles":
+    ) -> Roles:
         ignored, kept = (
             [names.index(each) for each in pick("column", option or (), names)]
             for option in (ignore, keep)

@@ -21,7 +21,7 @@ class _Run:
     first: float
     last: float
 
-    def shared_with(self, other: "_Run") -> float:
+    def shared_with(self, other: _Run) -> float:
         both = min(self.last, other.last) - max(self.first, other.first)
         either = max(self.last, other.last) - min(self.first, other.first)
         return both / either if both > 0 else 0.0

@@ -134,7 +134,7 @@ class Dates:
         day_first = not re.match(r"\d{4}", text) and (not self.month_first or "." in text)
         try:
             day = parser.parse(text, dayfirst=day_first).date()
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return np.nan
         self.has_days = True
         return float((day - date(1970, 1, 1)).days)

@@ -166,7 +166,7 @@ def _read_banner(layout: Layout, banner: str) -> None:
         try:
             when = datetime.strptime(f"{start['day']} {start['time']}", f"{form} %H:%M:%S")
             layout.start = when.replace(tzinfo=UTC).timestamp()
-        except (ValueError, re.error):
+        except ValueError, re.error:
             layout.choices.append(
                 f"left it undated, since its start, {start['day']}, is not {start['format']}"
             )
