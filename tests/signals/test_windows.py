@@ -42,7 +42,9 @@ def test_windows_stay_inside_their_trimmed_segment(
 ):
     monkeypatch.setattr(windows, "BLOCK_SAMPLES", block)
     pieces = [("1", f"a{index}", size) for index, size in enumerate([*sizes, 100])]
-    table = wekahar.extract(numbered(pieces), window=length, overlap=overlap, trim=trim)
+    table = wekahar.extract(
+        numbered(pieces), window=f"{length}samples", overlap=overlap, trim=f"{trim}samples"
+    )
     step = max(1, int(length * (1 - overlap) + 1e-9))
     expected = [
         (index, index, first, first + length - 1)
@@ -94,7 +96,7 @@ def test_a_published_window_never_starts_at_rows_less_its_length():
         ({"window": "60s"}, "longer than every segment"),
         ({"window": 10**11}, "longer than every segment"),
         ({"window": "soon"}, "--window"),
-        ({"window": 1}, "under 2 samples"),
+        ({"window": "1samples"}, "under 2 samples"),
         ({"overlap": 1}, "--overlap"),
         ({"rate": float("nan")}, "--rate"),
         ({"axes": "xw"}, "--axes"),
@@ -121,3 +123,24 @@ def test_scenarios(tmp_path, rest, labels, y):
     for name in ("s.toml", "s.csv"):
         found = wekahar.scenario_table(table, "pair", scenarios=tmp_path / name, rest=rest)
         assert (found.labels, list(found.y)) == (labels, y)
+
+
+@pytest.mark.parametrize(
+    ("option", "count", "rate"), [("window", 4, 50), ("window", "10", 20), ("trim", 2, 50)]
+)
+def test_a_bare_count_that_looks_like_seconds_is_refused(option, count, rate):
+    with pytest.raises(OptionError, match=f"--{option} {count} .*Write {count}s.* {count}samples"):
+        wekahar.extract(numbered([("1", "a", 900)]), rate=rate, **{option: count})
+
+
+@pytest.mark.parametrize(
+    ("options", "length", "trim"),
+    [
+        ({"window": "4samples", "trim": "2 samples", "rate": 50}, 4, 2),
+        ({"window": 16, "trim": 0, "rate": 100}, 16, 0),
+        ({"window": 10, "rate": 5}, 10, 0),
+    ],
+)
+def test_a_few_samples_can_be_asked_for(options, length, trim):
+    cut = wekahar.extract(numbered([("1", "a", 900)]), **options).recipe.cut
+    assert (cut.length, cut.trim) == (length, trim)

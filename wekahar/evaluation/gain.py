@@ -14,7 +14,7 @@ from wekahar.evaluation.tuning import score
 from wekahar.features.table import FeatureTable
 from wekahar.header import Ints
 from wekahar.models.adaptation import adapted
-from wekahar.signals.windows import to_samples
+from wekahar.signals.windows import to_samples, to_seconds
 
 
 @dataclass(frozen=True, repr=False)
@@ -43,14 +43,12 @@ def span(table: FeatureTable, text: str) -> float:
     """The seconds that --adapt asks for, checked before any training."""
     if table.recipe is None or table.rows["start"].isna().any():
         raise OptionError(f"--adapt needs raw recordings, and {table.origin.name} is a table.")
-    if str(text).isdigit():
-        raise OptionError(f"--adapt is '{text}'. Give a span with its unit, like {text}s.")
-    cut = table.recipe.cut
+    cut, seconds = table.recipe.cut, to_seconds(text, "--adapt")
     if to_samples(text, cut.rate, "--adapt") < cut.length:
         raise OptionError(
             f"--adapt {text} is shorter than a window of {cut.length / cut.rate:.3g} s."
         )
-    return to_samples(text, 1000, "--adapt") / 1000
+    return seconds
 
 
 def _parted(rows: pd.DataFrame, y: Ints, seconds: float) -> tuple[Any, Any]:

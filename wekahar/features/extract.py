@@ -62,14 +62,8 @@ def extract(
         raise DataError("extract takes recordings. Pass wekahar.read(data) in place of data.")
     chosen = settled(Extracting, options)
     recordings = data.choose(chosen["sensors"])
-    segments = recordings.labelled
-    if not segments:
-        raise DataError(
-            f"{data.origin.name} has no activity labels. Name their column with --label, take "
-            "them from the path with --pattern, or give a file of --intervals."
-        )
-    rate = recordings.rate if chosen["rate"] is None else chosen["rate"]
-    cut = Cut.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
+    segments = labelled(recordings)
+    cut = Cut.asked(options, recordings)
     sensors = tuple(sensor.name for sensor in recordings.sensors)
     features = chosen["features"] or DEFAULT_FEATURES
     recipe = Recipe.of(features, chosen["axes"], cut, sensors)
@@ -94,6 +88,16 @@ def extract(
         rows=table.rows[ABOUT],
         recordings=recordings if borders == "respect" else None,
     )
+
+
+def labelled(recordings: Recordings) -> list[Segment]:
+    """The segments that have an activity, for a job that cannot do without."""
+    if not (segments := recordings.labelled):
+        raise DataError(
+            f"{recordings.origin.name} has no activity labels. Name their column with --label, "
+            "take them from the path with --pattern, or give a file of --intervals."
+        )
+    return segments
 
 
 def tabulate(

@@ -14,7 +14,7 @@ from wekahar.keywords import settled
 from wekahar.models import smoothing
 from wekahar.models.model import Model
 from wekahar.options import Decoding
-from wekahar.signals.windows import to_samples
+from wekahar.signals.windows import to_seconds
 
 UNKNOWN, NON_WEAR = "unknown", "non-wear"
 MARGIN = 0.3  # of the share that may be given up, since new people vary more than a few held out
@@ -80,9 +80,7 @@ def checked(options: Mapping[str, Any], step: float) -> tuple[float, float]:
 def _span(smooth: str, step: float) -> float:
     if smooth.strip().casefold() == "none":
         return 0
-    if smooth.isdigit():
-        raise OptionError(f"--smooth is '{smooth}'. Give none, or a span with its unit: {smooth}s.")
-    span = to_samples(smooth, 1000, "--smooth") / 1000
+    span = to_seconds(smooth, "--smooth")
     if 0 < span < 1.1 * step:
         raise OptionError(
             f"--smooth {smooth} would do nothing, since windows are {step:.3g} s apart. "

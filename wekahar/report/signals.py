@@ -133,8 +133,7 @@ def _of_recordings(surveys: list[Survey], options: Cutting) -> Iterator[Picture]
     for each in surveys:
         own, name = each.recordings, each.sensor.name
         segments, sample = own.labelled or own.segments, _Sample(own.activities or [UNLABELLED])
-        rate = own.rate if chosen["rate"] is None else chosen["rate"]
-        cut = Cut.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
+        cut = Cut.asked(options, own)
         subjects = Counter(dict.fromkeys(own.subjects, 0))
         for block in Holes(own.spool, segments).avoided(within(own, segments, cut), cut):
             segment = segments[block.segments[0]]

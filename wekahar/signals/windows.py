@@ -10,25 +10,45 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from wekahar.errors import OptionError
 from wekahar.header import Floats, Ints
+from wekahar.keywords import settled
+from wekahar.options import Cutting
 from wekahar.signals.recordings import Recordings
 from wekahar.signals.resample import Resampler, Run
 from wekahar.signals.segments import Segment
 from wekahar.signals.sensors import Samples, Windows
 
 BLOCK_SAMPLES = 60_000  # of each axis: small enough to stay in the processor's cache
+FEW_SAMPLES, BRIEF_SECONDS = 16, 0.5  # A bare count within both was probably meant as seconds.
+_COUNT = re.compile(r"(\d{1,12})( ?samples?)?")
+_TIME = re.compile(r"(\d{0,9}[.,]?\d{1,9}) ?(s|ms|min)")
+
+
+def to_seconds(span: str | float, option: str) -> float:
+    """`4s`, `500ms` or `2min` in seconds."""
+    if not (found := _TIME.fullmatch(str(span).strip().lower())):
+        raise OptionError(f"{option} is '{span}'. Give a span with its unit, like 30s.")
+    return float(found[1].replace(",", ".")) * {"s": 1, "ms": 0.001, "min": 60}[found[2]]
 
 
 def to_samples(length: str | float, rate: float, option: str) -> int:
-    """`4s` or `500ms` in samples, rounded down. A bare whole number is already in samples."""
-    found = re.fullmatch(
-        r"(\d{1,12})|(\d{0,9}[.,]?\d{1,9}) ?(s|ms|min)", str(length).strip().lower()
-    )
-    if not found:
-        raise OptionError(f"{option} is '{length}'. Give seconds, like 4s, or samples, like 204.")
-    if found[1]:
+    """`4s` or `500ms` in samples, rounded down. `204` and `8samples` are already in samples."""
+    text = str(length).strip().lower()
+    if found := _COUNT.fullmatch(text):
         return int(found[1])
-    seconds = float(found[2].replace(",", ".")) * {"s": 1, "ms": 0.001, "min": 60}[found[3]]
-    return math.floor(seconds * rate + 1e-9)
+    if not _TIME.fullmatch(text):
+        raise OptionError(f"{option} is '{length}'. Give seconds, like 4s, or samples, like 204.")
+    return math.floor(to_seconds(text, option) * rate + 1e-9)
+
+
+def _check_unit(length: str | int, rate: float, option: str) -> None:
+    if not str(length).strip().isdigit():
+        return
+    count = to_samples(length, rate, option)
+    if 0 < count < FEW_SAMPLES and count <= BRIEF_SECONDS * rate:
+        raise OptionError(
+            f"{option} {count} counts samples, which is {count / rate:.2g} s at {rate:g} Hz. "
+            f"Write {count}s for seconds, or {count}samples if you mean so few."
+        )
 
 
 @dataclass(frozen=True)
@@ -54,6 +74,15 @@ class Cut:
             raise OptionError(f"--window {window} is under 2 samples at {rate:g} Hz. Lengthen it.")
         step = max(1, math.floor(length * (1 - overlap) + 1e-9))
         return cls(rate, length, step, to_samples(trim, rate, "--trim"))
+
+    @classmethod
+    def asked(cls, options: Cutting, recordings: Recordings) -> Cut:
+        """As a user's options ask, by default at the recordings' own rate."""
+        chosen = settled(Cutting, options)
+        rate = recordings.rate if chosen["rate"] is None else chosen["rate"]
+        for name in ("window", "trim"):
+            _check_unit(chosen[name], rate, f"--{name}")
+        return cls.of(rate, chosen["window"], chosen["overlap"], chosen["trim"])
 
 
 @dataclass(frozen=True)
