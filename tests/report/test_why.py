@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score
@@ -164,3 +165,34 @@ def test_the_page_gives_the_result_s_own_calibration_error(tmp_path):
     wekahar.explain(result, tmp_path / "why.html")
     text = (tmp_path / "why.html").read_text(encoding="utf-8")
     assert f"calibration error is {result.calibration_error:.3f}" in text
+
+
+@pytest.mark.parametrize(
+    ("bins", "verdict"),
+    [
+        ([(0.6, 0.75, 200), (0.98, 0.953, 800)], "Confidence is right on average"),
+        ([(0.9, 0.8, 1000)], "Confidence is too high"),
+        ([(0.8, 0.9, 1000)], "Confidence is too low"),
+        ([(0.8, 0.9, 20)], "Confidence cannot be judged from so few windows"),
+    ],
+)
+def test_the_verdict_on_confidence_follows_the_gap_that_it_quotes(bins, verdict):
+    frame = pd.DataFrame(bins, columns=["confidence", "accuracy", "windows"])
+    assert why_words.confidence(frame, 0.1).startswith(verdict)
+
+
+def test_three_windows_give_no_cause():
+    table = postures(leaning=0)
+    predicted = table.y.copy()
+    predicted[np.flatnonzero((table.subjects == "p3") & (table.y == 0))[:3]] = 1
+    tested = explain.Outcomes(table, predicted)
+    (case,) = tested.mistakes()
+    assert tested.clue(case) is None
+    assert "too few windows to say why" in " ".join(why_words.reasons(tested, case, None))
+
+
+def test_a_second_overall_score_comes_with_its_reason():
+    scores = pd.DataFrame({"acc": [0.5, 0.7], "gyro": [0.4, 0.6]})
+    needs = importance.Needs(kind="sensor", without=scores, alone=scores)
+    said = why_words.what_matters(needs, pd.Series([0.8, 0.9]))
+    assert re.match(r"A plainer training than the one scored above [^.]* 0\.850", said)

@@ -17,6 +17,8 @@ WORST_SUBJECTS, WORST_PAIRS, MOST_MISTAKES = 4, 3, 6
 ODD = 1.0  # spreads from an activity's middle, past which a value is not typical of it
 FAR = 3.0  # and past which it is unlike that activity
 BINS = 10
+# The fewest windows on which a clue may rest. Among many features, one stands out by chance.
+FEWEST_FOR_SIGNALS, FEWEST_FOR_FEATURES = 5, 10
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Mistake:
     out_of: int
     like_true: Ints
     like_predicted: Ints
+
+    @property
+    def support(self) -> int:
+        """The windows in the smallest of the three sets that a clue compares."""
+        return min(len(self.rows), len(self.like_true), len(self.like_predicted))
 
 
 @dataclass(frozen=True)
@@ -146,10 +153,10 @@ class Outcomes:
 
 def _best_clue(mistake: Mistake, measures: list[Measure]) -> Clue | None:
     sets = mistake.rows, mistake.like_true, mistake.like_predicted
-    if not all(map(len, sets)):
-        return None
     best, most = None, 0.0
     for measure in measures:
+        if mistake.support < (FEWEST_FOR_SIGNALS if measure.sensor else FEWEST_FOR_FEATURES):
+            continue
         own, true, predicted = map(measure.scores.take, sets)
         middle = np.median(own)
         from_true, from_predicted = (_spreads_from(middle, each) for each in (true, predicted))

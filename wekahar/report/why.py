@@ -41,6 +41,10 @@ def explain(evaluation: Evaluation, path: PathLike) -> None:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     wekahar.explain(result, f"{folder}/why.html")
     """
+    if not isinstance(evaluation, Evaluation):
+        raise DataError(
+            f"explain takes the whole result of evaluate, not a {type(evaluation).__name__}."
+        )
     if not evaluation.folds:
         raise DataError("a pickled or copied result has no windows to explain. Evaluate again.")
     inputs = evaluation.folds[0].table.origin.paths
@@ -183,7 +187,7 @@ class _Page:
         for needs in found.needs:
             self.answers.append(why_words.what_matters(needs, found.whole))
             lost = f"Points of F1 that each activity loses when one {needs.kind} is left out."
-            alone = f"Each activity's F1 from one {needs.kind} alone."
+            alone = f"Each activity's F1 from one {needs.kind} alone, in the plainer training."
             images.append(self.image(why_pictures.losses(needs, found.whole), lost))
             images.append(self.image(why_pictures.alone(needs, found.whole), alone))
         notes = [why_words.method(found, len(self.tested.table.features))] if images else []

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from wekahar.evaluation.explain import Clue, Mistake, Outcomes
+from wekahar.evaluation.explain import FEWEST_FOR_FEATURES, Clue, Mistake, Outcomes
 from wekahar.evaluation.importance import TRAINING_WINDOWS, Importance, Needs, groups_of
 from wekahar.features.measures import tilt_between
 from wekahar.header import Ints
 from wekahar.report.words import joined
 
 FEW_WINDOWS = 50
+CLEAR_GAP = 0.03  # between confidence and accuracy
 CLEAR_LOSS = 0.02  # of F1. Less can come of training again, whatever is left out.
 
 
@@ -64,8 +65,10 @@ def reasons(tested: Outcomes, case: Mistake, clue: Clue | None) -> Iterator[str]
         yield from _one_recording(tested, case.subject)
     if clue:
         yield _compared(tested, case, clue)
-    elif len(case.like_true) and len(case.like_predicted):
+    elif case.support >= FEWEST_FOR_FEATURES:
         yield f"No one measure sets these windows apart from the usual {true}."
+    elif case.support:
+        yield "There are too few windows to say why."
     edges, usual = tested.at_edge[case.rows].mean(), tested.at_edge[y == case.true].mean()
     if len(case.rows) >= 5 and edges >= max(0.5, 2 * usual):
         yield f"{edges:.0%} of them start or end a bout, where the label may be early or late."
@@ -119,23 +122,30 @@ def _group(tested: Outcomes, feature: str) -> str:
     return f"“{groups_of(tested.table)[tested.table.features.index(feature)]}”"
 
 
-def confidence(bins: pd.DataFrame, gap: float) -> str:
-    weights = bins["windows"] / bins["windows"].sum()
-    sure, right = (weights @ bins[name] for name in ("confidence", "accuracy"))
-    verdict = "can be taken at its word"
-    if gap > 0.03:
+def confidence(bins: pd.DataFrame, error: float) -> str:
+    """The verdict is on the two averages. Chance alone raises the calibration `error`."""
+    windows = bins["windows"].sum()
+    sure, right = (bins["windows"] @ bins[name] / windows for name in ("confidence", "accuracy"))
+    chance = 2 * np.sqrt(sure * (1 - sure) / windows)  # two standard errors of the accuracy
+    if abs(sure - right) > max(CLEAR_GAP, chance):
         verdict = "is too high" if sure > right else "is too low"
+    elif abs(sure - right) > CLEAR_GAP:
+        verdict = "cannot be judged from so few windows"
+    elif error > CLEAR_GAP:
+        verdict = "is right on average"
+    else:
+        verdict = "can be taken at its word"
     return (
         f"Confidence {verdict}: it averages {sure:.3f} for an accuracy of {right:.3f}, and the "
-        f"expected calibration error is {gap:.3f}."
+        f"expected calibration error is {error:.3f}."
     )
 
 
 def what_matters(needs: Needs, whole: pd.Series) -> str:
     lost, alone = needs.without.rsub(whole, axis=0), needs.alone.mean()
     best = (
-        f"The best {needs.kind} on its own is “{alone.idxmax()}”, with a macro-F1 of "
-        f"{alone.max():.3f} against {whole.mean():.3f} for all."
+        f"A plainer training than the one scored above has a macro-F1 of {whole.mean():.3f} with "
+        f"every {needs.kind}, and {alone.max():.3f} with the best one alone, “{alone.idxmax()}”."
     )
     part = lost.mean().idxmax()
     if lost[part].max() < CLEAR_LOSS:
