@@ -14,7 +14,7 @@ from wekahar.keywords import given
 from wekahar.options import Labelling, Predicting
 from wekahar.text import printable
 lazy from wekahar.files import append_csv, check_outputs
-lazy from wekahar.models.labels import Labels, written
+lazy from wekahar.models.labels import Labels, check_csv_name, written
 lazy from wekahar.models.summary import check_period
 lazy from wekahar.report.table import Table, duration
 lazy from wekahar.report.timeline import picture_kind
@@ -40,6 +40,9 @@ def predict(
     printing = str(output) == "-"
     outputs = [each for each in (None if printing else output, summary, timeline) if each]
     check_outputs(outputs, [model, data, *options.values()])
+    check_csv_name(output)
+    if summary:
+        check_csv_name(summary)
     check_period(by or "day")
     if by and not summary:
         raise OptionError("--by needs --summary FILE.")

@@ -7,6 +7,7 @@ import numpy as np
 
 from wekahar.errors import DataError, OptionError, listing, notice
 from wekahar.features.batches import batches
+from wekahar.features.extract import labelled
 from wekahar.header import Floats, Ints
 from wekahar.keywords import given, public
 from wekahar.models import suiting, turning, wear
@@ -69,7 +70,7 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
     subject = _one_person(card, recordings)
     if others := [each for each in recordings.activities if match_key(each) not in codes]:
         notice(f"the model does not know {listing(others)}: left out. --rename can match names.")
-    segments = [each for each in recordings.labelled if match_key(each.activity) in codes]
+    segments = [each for each in labelled(recordings) if match_key(each.activity) in codes]
     cut, holes = replace(loaded.recipe.cut, trim=0), Holes(recordings.spool, segments)
     blocks = list(holes.avoided(windows.within(recordings, segments, cut), cut))
     holes.tell(none_left=False)  # Its error would advise a --window, which a model fixes.

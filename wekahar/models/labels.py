@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from wekahar.errors import DataError, listing
+from wekahar.errors import DataError, OptionError, listing
 from wekahar.files import staged_file, write_csv
+from wekahar.io import formats
 from wekahar.learning.confusion import Confusion
 from wekahar.models import summary, wear
 from wekahar.models.decoder import NON_WEAR, UNKNOWN, Decoder
@@ -23,6 +24,11 @@ from wekahar.text import match_key
 
 COLUMNS = ["recording", "start", "end", "activity", "confidence"]
 FOREIGN_SHARE = 0.5
+_NOT_CSV = {
+    *(formats.SUFFIXES.keys() - {".csv", ".txt", ".dat"}),
+    *formats.NOT_READ,
+    *(".zip", ".tar", ".gz", ".tgz", ".arff", ".html", ".htm", ".png", ".svg", ".pdf", ".wekahar"),
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,13 +128,16 @@ class Labels:
 
         With `clock`, start and end are dates: in UTC if the recording gave a zone.
         """
-        with staged_file(path, self.paths) as scratch:
-            write_csv(written(self.bouts if bouts else self.windows, clock), scratch)
+        self._write(written(self.bouts if bouts else self.windows, clock), path)
 
     def summary_to_csv(self, path: PathLike, by: str = "day") -> None:
         """Write `summary(by)`."""
+        self._write(self.summary(by), path)
+
+    def _write(self, frame: pd.DataFrame, path: PathLike) -> None:
+        check_csv_name(path)
         with staged_file(path, self.paths) as scratch:
-            write_csv(self.summary(by), scratch)
+            write_csv(frame, scratch)
 
     def __repr__(self) -> str:
         table = repr(self.bouts[COLUMNS])
@@ -139,14 +148,20 @@ class Labels:
         return f"{table}<p>{SIMULATED if self.simulated else ''}</p>"
 
 
+def check_csv_name(path: PathLike) -> None:
+    """Refuse a name that promises another format."""
+    if Path(path).suffix.lower() in _NOT_CSV:
+        raise OptionError(f"{path} would hold CSV text. Give a name that ends in .csv.")
+
+
 def written(rows: pd.DataFrame, clock: bool) -> pd.DataFrame:
     """The columns of a file of labels."""
     if not clock:
         return rows[COLUMNS]
-    if rows["epoch"].isna().any():
+    if names := summary.undated(rows):
         raise DataError(
-            "--clock needs dates in every recording. If day and month could be swapped, "
-            "pass --date-order."
+            f"--clock needs dates, and found none in {listing(names, 3)}. Seconds or times of day "
+            "are not enough: drop --clock. Dates such as 03/04/2026 need --date-order."
         )
     return rows.assign(start=_dates(rows, "start"), end=_dates(rows, "end"))[COLUMNS]
 

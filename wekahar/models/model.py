@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import os
 import zipfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields, replace
@@ -31,6 +32,7 @@ lazy from wekahar.bridge.estimators import WekaClassifier
 
 _LINEAR = [field.name for field in fields(Linear)]
 _STANDARDISING = ["offsets", "divisors"]
+_NO_MODEL = "it is not a wekahar model. Give the model first, then the data."
 
 
 @dataclass(frozen=True, repr=False)
@@ -177,8 +179,10 @@ def load_model(model: PathLike | Model, **options: Unpack[Loading]) -> Model:
     """
     if isinstance(model, Model):
         return model
+    if not isinstance(model, str | os.PathLike):
+        raise DataError(f"cannot use a {type(model).__name__} as a model: {_NO_MODEL}")
     path = Path(model)
-    if not path.is_file():
+    if not path.exists():
         raise DataError(f"there is no model file {path}. Make one with wekahar train.")
     try:
         card, arrays = _unpacked(path)
@@ -192,8 +196,20 @@ def load_model(model: PathLike | Model, **options: Unpack[Loading]) -> Model:
     return replace(loaded, paths=(path,))
 
 
+def _may_be_zip(path: Path) -> bool:
+    """Whether it starts as a zip does, however early it was cut short."""
+    if not path.is_file():
+        return False
+    with reading(path), path.open("rb") as file:
+        return file.read(2) in (b"", b"P", b"PK")
+
+
 def _unpacked(path: Path) -> tuple[Card, dict[str, NDArray[Any]]]:
+    if not _may_be_zip(path):
+        raise DataError(_NO_MODEL)
     with open_zip(path) as archive, reading(path):
+        if "recipe.json" not in archive.namelist():
+            raise DataError(_NO_MODEL)
         if sum(member.file_size for member in archive.infolist()) > limits.MODEL_BYTES:
             raise DataError(f"it unpacks to over {limits.MODEL_BYTES // 2**30} GB, the limit.")
         members = {name: archive.read(name) for name in archive.namelist()}
@@ -212,7 +228,7 @@ def _unpacked(path: Path) -> tuple[Card, dict[str, NDArray[Any]]]:
     except WekaharError:
         raise
     except KeyError, ValidationError, ValueError, MemoryError, SyntaxError:
-        raise DataError("it is damaged, or is not a wekahar model. Train it again.") from None
+        raise DataError("it is damaged. Train it again.") from None
     return card, arrays
 
 

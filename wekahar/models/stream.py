@@ -19,6 +19,7 @@ from wekahar.models.labeller import Labeller
 from wekahar.models.model import Model
 from wekahar.options import Labelling, PathLike, Sourcing
 from wekahar.signals.live import Live
+from wekahar.signals.pace import GAP
 from wekahar.signals.sensors import Samples, Sensor
 from wekahar.signals.windows import Block
 
@@ -149,6 +150,11 @@ def _check_opening(card: Card, pushes: list[tuple[Floats, Samples]]) -> None:
     steps = np.abs(np.diff(times[np.isfinite(times)]))
     if steps.any():
         usual = steps[steps <= 1.5 * np.quantile(steps, 0.9)].mean()
+        if usual > GAP:
+            raise DataError(
+                f"the stream's times are {usual:.3g} apart, and must be seconds, at most {GAP:g} "
+                "apart. If they are in ms, µs or ns, divide by 1e3, 1e6 or 1e9."
+            )
         suiting.check_rate(card, "the stream", 1 / max(usual, 1e-9))
     for name in card.sensors:
         if card.gravity and Sensor.named(name).kind == "acc":

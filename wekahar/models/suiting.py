@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from wekahar.data import load
 from wekahar.errors import DataError, listing, notice
+from wekahar.io import formats
 from wekahar.io.text.columns import body_part
 from wekahar.models.card import Card
 from wekahar.signals.recordings import Recordings, median_rate
@@ -94,6 +96,8 @@ def suitable(card: Card, data: Any, options: Mapping[str, Any]) -> Recordings:
         recordings = recordings.without_gravity(as_written=card.format == 1)
     if chosen := options.get("sensors"):
         recordings = recordings.choose(chosen)
+    else:
+        _check_lone_file(card, recordings)
     offered = [sensor.name for sensor in recordings.sensors]
     sensors = matched(card, offered, name, bool(chosen))
     recordings = recordings.choose(sensors)
@@ -107,6 +111,18 @@ def suitable(card: Card, data: Any, options: Mapping[str, Any]) -> Recordings:
     for recording, segments in by_recording.items():
         check_rate(card, recording, median_rate(segments))
     return recordings
+
+
+def _check_lone_file(card: Card, recordings: Recordings) -> None:
+    """Many loggers write a file for each sensor, of which a user may give only one."""
+    wanted, offered = {Sensor.named(name).kind for name in card.sensors}, recordings.sensors
+    is_lone = Path(recordings.origin.name).suffix.lower() in formats.SUFFIXES
+    if is_lone and wanted - {sensor.kind for sensor in offered}:
+        raise DataError(
+            f"the model needs {listing(card.sensors)}, but {recordings.origin.name} has "
+            f"{listing(sensor.name for sensor in offered)}. If each sensor has its own file, "
+            "give their folder or zip."
+        )
 
 
 def check_rate(card: Card, recording: str, rate: float) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from wekahar.errors import unknown
+from wekahar.errors import listing, notice, unknown
 from wekahar.header import Floats
 from wekahar.io import zones
 from wekahar.models.decoder import NON_WEAR
@@ -43,6 +43,7 @@ def periods(bouts: pd.DataFrame, by: str, timezone: str | None) -> tuple[Floats,
 def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFrame:
     """A row for each recording and period. `wear` is all its labelled seconds but `non-wear`."""
     check_period(by)
+    _notice_clocks(bouts, by, timezone)
     labels, frames = list(bouts["activity"].cat.categories), []
     for recording, own in bouts.groupby("recording", sort=False):
         edges, names = periods(own, by, timezone)
@@ -53,6 +54,23 @@ def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFram
         frames.append(pd.concat([frame, pd.DataFrame(seconds.round(3))], axis=1))
     columns = distinct(["recording", "subject", by, "wear", *labels])
     return pd.concat(frames, ignore_index=True).set_axis(columns, axis=1)
+
+
+def undated(rows: pd.DataFrame) -> list[str]:
+    """The recordings among these windows or bouts that have no dates."""
+    return list(rows.loc[rows["epoch"].isna(), "recording"].unique())
+
+
+def _notice_clocks(bouts: pd.DataFrame, by: str, timezone: str | None) -> None:
+    """Say where the periods are not those of the wearer's clock."""
+    if names := undated(bouts):
+        notice(f"with no dates, the {by}s of {listing(names, 3)} count from the first sample.")
+    in_utc = bouts.loc[bouts["epoch"].notna() & (bouts["zone"] == "Z"), "recording"].unique()
+    if len(in_utc) and not timezone:
+        notice(
+            f"the {by}s of {listing(in_utc, 3)} are in UTC. Pass --timezone, such as "
+            "--timezone Europe/Oslo, for local ones."
+        )
 
 
 def seconds_in(bouts: pd.DataFrame, edges: Floats) -> Floats:

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
 
-from wekahar.errors import OptionError, notice
+from wekahar.errors import DataError, OptionError, notice
 from wekahar.files import staged_file
 from wekahar.header import Floats
 from wekahar.io import zones
@@ -145,6 +145,10 @@ def draw_timeline(labels: Labels, path: PathLike) -> None:
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     wekahar.draw_timeline(labels, f"{folder}/day.svg")
     """
+    if not isinstance(labels, Labels):
+        raise DataError(
+            f"draw_timeline takes the whole result of predict, not a {type(labels).__name__}."
+        )
     kind, rows = picture_kind(path), list(_rows(labels))
     left_out = f"The first {MOST_ROWS} of {len(rows)} rows." if len(rows) > MOST_ROWS else ""
     if left_out:
