@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import writers
+from support import study_frame
 
 import wekahar
 from wekahar.errors import DataError
@@ -149,3 +150,19 @@ def test_the_drawn_windows_are_few_and_evenly_spread():
 @pytest.mark.parametrize("name", ["hapt", "wisdm-dataset", "har70plus", "lendt-thigh/raw"])
 def test_public_data_loses_nothing_to_false_alarms(real, name):
     assert not quality(real / name).keys() & {"filler", "idle", "stuck", "sentinel", "dead_axis"}
+
+
+def test_the_drawn_recordings_are_of_several_people_and_activities(tmp_path):
+    for (subject, activity), rows in study_frame(seconds=8).groupby(["subject", "activity"]):
+        rows[["time", *"xyz"]].to_csv(tmp_path / f"{subject}-{activity}.csv", index=False)
+
+    def captions():
+        found = wekahar.inspect(tmp_path, pattern="{subject}-{activity}.csv")
+        return [picture.caption for picture in traces(found._surveys)]
+
+    clean = captions()
+    assert [each.split(".")[0] for each in clean] == ["p1-run", "p2-sit", "p3-walk", "p4-run"]
+    assert "faults" not in " ".join(clean)
+    faulty().drop(columns="activity").to_csv(tmp_path / "p6-walk.csv", index=False)
+    first = captions()[0]
+    assert first.startswith("p6-walk") and "faults" in first

@@ -18,6 +18,8 @@ from wekahar.signals.notes import Fault
 from wekahar.signals.recordings import Recordings, Segment
 from wekahar.signals.survey import Survey
 
+Key = tuple[str, str]  # a subject and a recording
+
 MOST_RECORDINGS = 4
 BINS = 600
 _UNITS = (("Seconds", 1, 300), ("Minutes", 60, 7200), ("Hours", 3600, np.inf))  # up to what time
@@ -42,18 +44,19 @@ class _Trace:
 
 
 def traces(surveys: list[Survey]) -> Iterator[Picture]:
-    """Of the recordings with the most faults, else of the first."""
-    recordings: dict[tuple[str, str], list[Segment]] = defaultdict(list)
+    """Of a few recordings."""
+    recordings: dict[Key, list[Segment]] = defaultdict(list)
     for segment in surveys[0].recordings.segments:
         recordings[segment.subject, segment.recording].append(segment)
-    faulty: dict[tuple[str, str], float] = defaultdict(float)
+    faulty: dict[Key, float] = defaultdict(float)
     for fault in chain.from_iterable(each.faults for each in surveys):
         faulty[fault.subject, fault.recording] += fault.duration
-    shown = sorted(recordings, key=faulty.__getitem__, reverse=True)[:MOST_RECORDINGS]
+    shown = _varied(recordings, faulty)
     for key in shown:
         caption = f"{key[1]}, from start to end."
         if len(recordings) > len(shown):
-            caption += f" Of {len(recordings):,} recordings, those with the most faults come first."
+            caption += f" {len(shown)} of {len(recordings):,} recordings are drawn"
+            caption += ", those with faults first." if faulty[key] else "."
         found = [_trace(surveys[0], recordings[key][0], 0.0)]
         for each in surveys[1:]:
             pairs = align.together(recordings[key], each.recordings.segments)
@@ -61,6 +64,24 @@ def traces(surveys: list[Survey]) -> Iterator[Picture]:
                 lead, partners = met
                 found.append(_trace(each, partners[0], partners[0].epoch - lead.whole.epoch))
         yield Picture("trace", caption, _figure(found))
+
+
+def _varied(recordings: dict[Key, list[Segment]], faulty: dict[Key, float]) -> list[Key]:
+    """Recordings with faults before the rest, each of a new person and activity if there is one."""
+    shown: list[Key] = []
+    subjects: set[str] = set()
+    activities: set[str] = set()
+
+    def interest(key: Key) -> tuple[bool, bool, float, bool]:
+        is_new = any(segment.activity not in activities for segment in recordings[key])
+        return faulty[key] > 0, key[0] not in subjects, faulty[key], is_new
+
+    while len(shown) < min(MOST_RECORDINGS, len(recordings)):
+        best = max((key for key in recordings if key not in shown), key=interest)
+        shown.append(best)
+        subjects.add(best[0])
+        activities.update(segment.activity for segment in recordings[best])
+    return shown
 
 
 def _trace(survey: Survey, member: Segment, shift: float) -> _Trace:
