@@ -7,7 +7,7 @@ import wekahar
 from wekahar import options
 from wekahar.cli.commands import app
 from wekahar.errors import OptionError
-from wekahar.keywords import declared
+from wekahar.keywords import declared, described
 
 CALLS = {"evaluate": "evaluate", "train": "train", "predict": "predict", "adapt": "adapt"}
 CALLS |= {"export": "export_model", "run": "run", "inspect": "inspect"}
@@ -33,3 +33,26 @@ def test_a_misspelt_keyword_is_named():
 
 def test_a_keyword_may_be_spelt_as_an_experiment_s_key():
     assert wekahar.read("demo", **{"only-subjects": "p001"}).subjects == ["p001"]
+
+
+def test_help_opens_with_a_signature_that_can_be_read():
+    assert len(str(inspect.signature(wekahar.evaluate))) < 1000
+
+
+def test_no_option_s_help_gives_two_defaults():
+    assert described(declared(options.Predicting)["overlap"]).endswith(
+        "Default: a saved model's own, else 0."
+    )
+
+
+@pytest.mark.parametrize("command", CALLS)
+def test_only_a_command_that_opens_a_model_or_an_experiment_takes_trust(command):
+    takes = "trust" in inspect.signature(getattr(wekahar, CALLS[command])).parameters
+    assert takes == (command in ("predict", "adapt", "export", "run"))
+
+
+@pytest.mark.parametrize("name", sorted(set(wekahar.__all__) - {"WekaharError"}))
+def test_every_public_name_has_an_example(name):
+    if name in ("Recordings", "explorer", "load_study", "scenario_table"):
+        pytest.xfail("it has none yet")
+    assert ">>> " in getattr(wekahar, name).__doc__

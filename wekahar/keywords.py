@@ -41,8 +41,7 @@ def public[**Arguments, Result](
     signature, options = inspect.signature(function), unpacked(function)
     own = [each for each in signature.parameters.values() if each.name != "options"]
     keywords = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=each.kind)
-        for name, each in options.items()
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in options
     ]
     known = [each.name for each in (*own, *keywords)]
 
@@ -65,6 +64,6 @@ def public[**Arguments, Result](
 
 
 def described(option: Option) -> str:
-    if option.default is None or isinstance(option.default, bool):
+    if option.default is None or isinstance(option.default, bool) or "Default:" in option.help:
         return option.help
     return f"{option.help} Default: {option.default}."

@@ -62,7 +62,9 @@ class Parsing(TypedDict, total=False):
     time_unit: Annotated[str | None, Option("s|ms|us|ns|days", "Of files that do not name theirs.")]
     source_rate: Annotated[float | None, Option("HZ", "The sampling rate of data with no clock.")]
     date_order: Annotated[str | None, Option("dmy|mdy", "For dates such as 03/04/2026.")]
-    timezone: Annotated[str | None, Option("NAME", "Of times that give none: Europe/Oslo.")]
+    timezone: Annotated[
+        str | None, Option("NAME", "Of times that give none, and for local days: Europe/Oslo.")
+    ]
     encoding: Annotated[str | None, Option("NAME", "Of text that is not UTF-8, such as cp1252.")]
     rename: Annotated[
         PathLike | Mapping[str, str] | None,
@@ -84,7 +86,7 @@ class Sensing(TypedDict, total=False):
         Option(
             "LIST",
             "all, or kinds, positions or names: acc,gyro or thigh or back.acc. "
-            "Default: the first accelerometer.",
+            "Default: a saved model's own, else the first accelerometer.",
             grid=True,
         ),
     ]
@@ -95,7 +97,7 @@ class Overlapping(TypedDict, total=False):
         float | None,
         Option(
             "SHARE",
-            "Of a window with the next; in predict, the model's unless given.",
+            "Of a window with the next. Default: a saved model's own, else 0.",
             0,
             grid=True,
         ),
@@ -119,8 +121,8 @@ class Featuring(TypedDict, total=False):
         str | Callable[..., Any] | Sequence[str | Callable[..., Any]] | None,
         Option(
             "A,B",
-            "motion, ulster27, wisdm112, or your own FILE.py:NAME. Default: motion for the "
-            "default model, otherwise ulster27.",
+            "motion, ulster27, wisdm112, or your own FILE.py:NAME. Default: a saved model's own, "
+            "motion for the default model, else ulster27.",
             grid=True,
         ),
     ]
@@ -260,7 +262,7 @@ class Tabling(Sourcing, Extracting, Grouping, total=False):
     """All that leads from data to a table."""
 
 
-class Training(Tabling, Learning, Running, Trusting, total=False):
+class Training(Tabling, Learning, Running, total=False):
     """All that leads from data to a model."""
 
 

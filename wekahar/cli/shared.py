@@ -16,7 +16,7 @@ from wekahar.options import Option
 from wekahar.text import printable
 lazy from wekahar.signals.recordings import SIMULATED
 
-DATA_HELP = "A file, a folder, or a name such as demo."
+DATA_HELP = "A file, a folder, a zip, or a name such as demo."
 CLASSIFIER_HELP = "A name with its options: 'J48 -C 0.1', 'SVC C=10'. Default: wekahar's own model."
 Data = Annotated[str, typer.Argument(metavar="DATA", help=DATA_HELP)]
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A file from wekahar train.")]

@@ -60,7 +60,7 @@ class Reporting(TypedDict, total=False):
     arff: Annotated[bool | None, Option(None, "Write each table's ARFF to arff_out.", False)]
 
 
-class Studying(Training, Splitting, Decoding, Varying, Reporting, total=False):
+class Studying(Training, Splitting, Decoding, Trusting, Varying, Reporting, total=False):
     """The flags of `run`."""
 
 
