@@ -167,3 +167,15 @@ def test_a_number_of_folds_that_cannot_apply_is_said(options, caplog):
 def test_under_five_people_get_a_fold_each():
     table = blobs().only(subjects="s0,s1,s2")
     assert sorted(set(table.subjects[test]).pop() for _, test in split(table)) == ["s0", "s1", "s2"]
+
+
+@pytest.mark.parametrize(
+    ("features", "classifier", "said"),
+    [("ulster27", None, True), ("ulster27", "GaussianNB", False), ("motion", None, False)],
+)
+def test_the_default_model_says_when_a_table_is_not_of_its_features(
+    study, caplog, features, classifier, said
+):
+    table = wekahar.extract(wekahar.read(study), features=features)
+    wekahar.evaluate(table, classifier, folds=2, jobs=1)
+    assert ("is made for motion" in caplog.text) == said
