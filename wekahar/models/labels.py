@@ -135,8 +135,8 @@ class Labels:
         self._write(self.summary(by), path)
 
     def _write(self, frame: pd.DataFrame, path: PathLike) -> None:
-        check_csv_name(path)
         with staged_file(path, self.paths) as scratch:
+            check_csv_name(path)
             write_csv(frame, scratch)
 
     def __repr__(self) -> str:

@@ -25,8 +25,10 @@ _TIME = re.compile(r"(\d{0,9}[.,]?\d{1,9}) ?(s|ms|min)")
 
 def to_seconds(span: str | float, option: str) -> float:
     """`4s`, `500ms` or `2min` in seconds."""
-    if not (found := _TIME.fullmatch(str(span).strip().lower())):
-        raise OptionError(f"{option} is '{span}'. Give a span with its unit, like 30s.")
+    text = str(span).strip().lower()
+    if not (found := _TIME.fullmatch(text)):
+        example = text if text.isdigit() else 30
+        raise OptionError(f"{option} is '{span}'. Give a span with its unit, like {example}s.")
     return float(found[1].replace(",", ".")) * {"s": 1, "ms": 0.001, "min": 60}[found[2]]
 
 
