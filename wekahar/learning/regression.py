@@ -79,10 +79,10 @@ def _directions(means: Floats, shares: Floats) -> tuple[Floats, Floats]:
 
 def _scaling(X: Floats, y: Ints) -> tuple[Floats, Floats]:
     """Each feature's mean, and the factor that brings its usual spread within a class to 1."""
-    classes = y.max() + 1
+    classes = int(y.max()) + 1
     sums, squares, counts = np.zeros((3, classes, X.shape[1]))
     for code in range(classes):
-        own = X[some(np.flatnonzero(y == code), SAMPLE_ROWS // int(classes) + 200)].astype(float)
+        own = X[some(np.flatnonzero(y == code), SAMPLE_ROWS // classes + 200)].astype(float)
         known = ~np.isnan(own)
         counts[code], sums[code] = known.sum(axis=0), own.sum(axis=0, where=known)
         own -= sums[code] / np.maximum(counts[code], 1)
