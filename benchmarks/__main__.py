@@ -27,7 +27,6 @@ ON_REQUEST = {
     "labelling": labelling.each,
     "seconds": accuracy.every_second,
     "minirocket": default.against_minirocket,
-    "release": default.against_the_release,
 }
 
 chosen = sys.argv[1:] or list(SECTIONS)

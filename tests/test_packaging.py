@@ -1,4 +1,4 @@
-"""Installed outside the checkout, wekahar still has its experiments and its report."""
+"""Installed in a new environment, with only the dependencies that it declares, wekahar runs."""
 
 import os
 import shutil
@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import python
 
 ROOT = Path(__file__).parents[1]
 
@@ -19,9 +18,10 @@ def test_exp3_train_and_predict_run_in_an_empty_folder(tmp_path, route):
     junk = shutil.ignore_patterns(".*", "results", "arff_out", "build", "*.egg-info", "__pycache__")
     shutil.copytree(ROOT, source, ignore=junk)
     empty.mkdir()
+    env = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
 
     def call(*command):
-        subprocess.run(command, cwd=source, check=True, capture_output=True)
+        subprocess.run(command, cwd=source, env=env, check=True, capture_output=True)
 
     if route == "wheel":
         call(sys.executable, "-m", "build")  # An sdist, and the wheel from that.
@@ -40,16 +40,15 @@ def test_exp3_train_and_predict_run_in_an_empty_folder(tmp_path, route):
             "All",
         )
         package = f"git+{source.as_uri()}"
-    call(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, package)
+    call(sys.executable, "-m", "venv", site)
+    call(site / "bin/python", "-m", "pip", "install", "--no-compile", package)
     shutil.rmtree(source)
-    place = {"cwd": empty, "env": os.environ | {"PYTHONPATH": str(site)}}
-    assert str(site) in python("import wekahar.experiments as e; print(e.__file__)", **place)
     for line in (
         "run exp3 --classifier NaiveBayes",
         "train demo --only-subjects p001,p007 -o model",
         "predict model demo --only-subjects p013 -o labels.csv",
     ):
-        subprocess.run([site / "bin/wekahar", *line.split()], check=True, **place)
+        subprocess.run([site / "bin/wekahar", *line.split()], cwd=empty, env=env, check=True)
     assert "washing hands" in (empty / "labels.csv").read_text()
     assert (empty / "results/exp3/report.html").is_file()
     assert len(list(empty.glob("arff_out/*.arff"))) == 18

@@ -167,3 +167,9 @@ def test_a_number_of_folds_that_cannot_apply_is_said(options, caplog):
 def test_under_five_people_get_a_fold_each():
     table = blobs().only(subjects="s0,s1,s2")
     assert sorted(set(table.subjects[test]).pop() for _, test in split(table)) == ["s0", "s1", "s2"]
+
+
+def test_the_default_model_keeps_its_score_on_hapt(real):
+    basic = "WALKING,WALKING_UPSTAIRS,WALKING_DOWNSTAIRS,SITTING,STANDING,LAYING"
+    options = {"only_activities": basic, "window": "2.56s", "overlap": 0.5, "sensors": "all"}
+    assert wekahar.evaluate(real / "hapt", **options).macro_f1 == pytest.approx(0.986, abs=0.002)

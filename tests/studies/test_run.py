@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from support import blobs, cli, study_csv, study_frame
+from support import blobs, cli, python, study_csv, study_frame
 
 import wekahar
 from wekahar.errors import WekaharError
@@ -202,3 +202,22 @@ def test_exp3_prints_a_page():
     lines = str(wekahar.run("exp3", classifier=names, select=["none", "cfs"])).splitlines()
     assert len(lines) <= 75 and max(map(len, lines)) <= 80
     assert lines[1].startswith("Data: demo (simulated); 30 subjects")
+
+
+@pytest.mark.slow
+def test_idle_workers_draw_the_figures_that_the_caller_would(tmp_path):
+    python(
+        """
+import sys, wekahar
+study = wekahar.run("exp2", classifier="IBk", select="cfs", jobs=2, cache=False, out="theirs")
+assert "matplotlib" not in sys.modules
+import matplotlib
+study.save("ours")
+assert "matplotlib.figure" in sys.modules
+""",
+        cwd=tmp_path,
+    )
+    drawn = sorted(path.name for path in tmp_path.glob("ours/figures/*"))
+    assert {"protocols.pdf", "features.pdf", "subjects.pdf"} < set(drawn)
+    for name in ("report.html", *(f"figures/{name}" for name in drawn)):
+        assert (tmp_path / "theirs" / name).read_bytes() == (tmp_path / "ours" / name).read_bytes()

@@ -1,35 +1,21 @@
 """Row-by-row back-propagation through one hidden layer of sigmoid units, compiled by Numba.
 
 Each row needs the weights that the row before it left, so the time goes to one long chain of
-dependent operations. Numba does not vectorise loops as short as a layer, so the first half of
-this module gives it an explicit vector type, and the second half trains with it, a unit to a
-lane. LLVM splits the vectors to fit whatever registers the processor has.
+dependent operations. To shorten it, units are computed together, one to each lane of a vector.
 """
 
-# mypy: disable-error-code="import-untyped, no-untyped-call, no-any-return"
-
 import math
-import operator
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import NDArray
 
+from wekahar.bridge.vectors import LANES, if_less, load, power_of_two, store, zeros
+
 Array = NDArray[np.float64]
-_Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-# Numba's stubs expect callers to pass an intrinsic's first parameter, which Numba itself passes.
-_intrinsic: _Decorator = intrinsic
-_inline: _Decorator = numba.njit(forceinline=True)
-
-_LANES = 4
-_DOUBLES = ir.VectorType(ir.DoubleType(), _LANES)
-_INTEGERS = ir.VectorType(ir.IntType(64), _LANES)
+_inline: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(forceinline=True)
 
 # Weka's sigmoid is exactly 0 or 1 beyond this.
 _SATURATION = 45.0
@@ -39,97 +25,6 @@ _ROUNDER = 1.5 * 2.0**52 + 1023
 _LOG2_E = 1 / math.log(2)
 # 2**f = p(f) / p(-f) to float64's precision for |f| <= 1/2: Padé's approximant of degree 6.
 _PADE = tuple(math.comb(6, k) / math.perm(12, k) * math.log(2) ** k for k in range(7))
-
-
-class _VectorType(types.Type):
-    """Numba's type for `_LANES` float64 values that are computed together."""
-
-
-_vector = _VectorType("wekahar.vector")
-register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _DOUBLES))
-
-
-def _spread(builder: Any, value: Any) -> Any:
-    """Emit code that copies a number to every lane. A vector passes through."""
-    if value.type == _DOUBLES:
-        return value
-    first = builder.insert_element(_DOUBLES(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), _LANES)(None))
-
-
-def _define_operator(symbol: Callable[..., Any], instruction: str) -> None:
-    """Define an arithmetic operator between a vector and a vector or a number."""
-    pairs = [(_vector, _vector), (_vector, types.float64), (types.float64, _vector)]
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        left, right = (_spread(builder, arg) for arg in args)
-        return getattr(builder, instruction)(left, right, flags=["contract"])
-
-    type_callable(symbol)(lambda context: lambda a, b: _vector if (a, b) in pairs else None)
-    for pair in pairs:
-        lower_builtin(symbol, *pair)(emit)
-
-
-_define_operator(operator.add, "fadd")
-_define_operator(operator.sub, "fsub")
-_define_operator(operator.mul, "fmul")
-_define_operator(operator.truediv, "fdiv")
-
-
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    """Emit code that points to the vector at the arguments (array, row, column)."""
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, builder, args[0])
-    item = cgutils.get_item_pointer(context, builder, kind, array, args[1:3])
-    return builder.bitcast(item, _DOUBLES.as_pointer())
-
-
-@_intrinsic
-def _load(typing: Any, array: Any, row: Any, column: Any) -> Any:
-    """Read `array[row, column : column + _LANES]`, unchecked."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=8, typ=_DOUBLES)
-
-    return _vector(array, types.intp, types.intp), emit
-
-
-@_intrinsic
-def _store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """Write `array[row, column : column + _LANES]`, unchecked."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[3], _address(context, builder, signature, args), align=8)
-
-    return types.void(array, types.intp, types.intp, _vector), emit
-
-
-@_intrinsic
-def _zeros(typing: Any) -> Any:
-    """Make a vector of zeros."""
-    return _vector(), lambda context, builder, signature, args: _DOUBLES(None)
-
-
-@_intrinsic
-def _if_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-    """Compute `then if left < right else otherwise` in each lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        a, b, *choices = (_spread(builder, arg) for arg in args)
-        return builder.select(builder.fcmp_ordered("<", a, b), *choices)
-
-    return _vector(left, right, then, otherwise), emit
-
-
-@_intrinsic
-def _power_of_two(typing: Any, rounded: Any) -> Any:
-    """Compute 2**n from `n + _ROUNDER`, by shifting its lowest bits into the exponent."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.shl(builder.bitcast(args[0], _INTEGERS), _INTEGERS([52] * _LANES))
-        return builder.bitcast(bits, _DOUBLES)
-
-    return _vector(_vector), emit
 
 
 @_inline
@@ -144,17 +39,17 @@ def _sigmoid(z: Any) -> Any:
     even = (p[0] + p[2] * f2) + f4 * (p[4] + p[6] * f2)
     odd = (p[1] + p[3] * f2) + f4 * p[5]
     above, below = even + f * odd, even - f * odd
-    value = below / (below + above * _power_of_two(rounded))
-    return _if_less(z, -_SATURATION, 0.0, _if_less(_SATURATION, z, 1.0, value))
+    value = below / (below + above * power_of_two(rounded))
+    return if_less(z, -_SATURATION, 0.0, if_less(_SATURATION, z, 1.0, value))
 
 
 @_inline
 def _step(layer: Array, source: int, unit: int, push: Any, momentum: float) -> tuple[Any, Any]:
     """Move one vector of weights. Return them and their last change, both as they were."""
-    weight, change = _load(layer, 2 * source, unit), _load(layer, 2 * source + 1, unit)
+    weight, change = load(layer, 2 * source, unit), load(layer, 2 * source + 1, unit)
     new_change = push + momentum * change
-    _store(layer, 2 * source, unit, weight + new_change)
-    _store(layer, 2 * source + 1, unit, new_change)
+    store(layer, 2 * source, unit, weight + new_change)
+    store(layer, 2 * source + 1, unit, new_change)
     return weight, change
 
 
@@ -190,20 +85,20 @@ def _epoch(
     for row in range(len(rows)):
         following = row + 1 if row + 1 < len(rows) else 0
 
-        for unit in range(0, hidden.shape[1], _LANES):
-            _store(hidden_state, 1, unit, _sigmoid(_load(hidden_state, 0, unit)))
+        for unit in range(0, hidden.shape[1], LANES):
+            store(hidden_state, 1, unit, _sigmoid(load(hidden_state, 0, unit)))
 
-        for unit in range(0, output.shape[1], _LANES):
-            total = _load(output, 0, unit)
+        for unit in range(0, output.shape[1], LANES):
+            total = load(output, 0, unit)
             for source in range(n_hidden):
-                total = total + _load(output, 2 * source + 2, unit) * hidden_state[1, source]
+                total = total + load(output, 2 * source + 2, unit) * hidden_state[1, source]
             value = _sigmoid(total)
-            miss = _load(targets, labels[row], unit) - value
-            _store(output_state, 0, unit, (miss * rate) * (value - value * value))
+            miss = load(targets, labels[row], unit) - value
+            store(output_state, 0, unit, (miss * rate) * (value - value * value))
 
-        for unit in range(0, hidden.shape[1], _LANES):
-            value = _load(hidden_state, 1, unit)
-            blame = _zeros()
+        for unit in range(0, hidden.shape[1], LANES):
+            value = load(hidden_state, 1, unit)
+            blame = zeros()
             for source in range(len(targets)):
                 error = output_state[0, source]
                 weight, _ = _step(backward, source, unit, value * error, momentum)
@@ -212,14 +107,14 @@ def _epoch(
 
             # The next row's sums are those under the weights moved by momentum alone, plus this
             # row's push times the two rows' dot product. Only that last term has to wait.
-            total = _zeros()
+            total = zeros()
             for source in range(rows.shape[1]):
                 weight, change = _step(hidden, source, unit, push * rows[row, source], momentum)
                 total = total + (weight + momentum * change) * rows[following, source]
-            _store(hidden_state, 0, unit, total + push * overlaps[row])
+            store(hidden_state, 0, unit, total + push * overlaps[row])
 
-        for unit in range(0, output.shape[1], _LANES):
-            push = _load(output_state, 0, unit)
+        for unit in range(0, output.shape[1], LANES):
+            push = load(output_state, 0, unit)
             _step(output, 0, unit, push, momentum)
             for source in range(n_hidden):
                 _step(output, source + 1, unit, push * hidden_state[1, source], momentum)
@@ -227,9 +122,9 @@ def _epoch(
 
 def _padded(values: Array) -> Array:
     """Copy a matrix so that each row is whole vectors, each within one cache line."""
-    height, width = len(values), math.ceil(values.shape[1] / _LANES) * _LANES
-    memory = np.zeros(height * width + _LANES)
-    start = -memory.ctypes.data // memory.itemsize % _LANES
+    height, width = len(values), math.ceil(values.shape[1] / LANES) * LANES
+    memory = np.zeros(height * width + LANES)
+    start = -memory.ctypes.data // memory.itemsize % LANES
     padded = memory[start : start + height * width].reshape(height, width)
     padded[:, : values.shape[1]] = values
     return padded

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from wekahar.bridge.jvm import field
-lazy from wekahar.bridge.backprop import descend
+lazy from wekahar.bridge import backprop
 
 _PERCEPTRON = "weka.classifiers.functions.MultilayerPerceptron"
 
@@ -65,7 +65,7 @@ def train(classifier: Any, instances: Any) -> None:
     epochs = np.arange(1, classifier.getTrainingTime() + 1)
     slowing = epochs if classifier.getDecay() else np.ones(len(epochs))
 
-    hidden, output = descend(
+    hidden, output = backprop.descend(
         features,
         labels,
         np.array(start[prepared.numClasses() :]),
