@@ -28,7 +28,7 @@ uci-models: $(VENV)/.deep
 arff: $(VENV)/.base
 	@$(BIN)/wekahar arff "$${WEKAHAR_DATA:-demo}" $(ARGS)
 
-test: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep
+test: $(VENV)/.test $(VENV)/.fast $(if $(ALL),$(VENV)/.cluster $(VENV)/.deep)
 	$(BIN)/python -m pytest -n auto --dist loadfile $(if $(ALL),,-m 'not slow') $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep

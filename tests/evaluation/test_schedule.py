@@ -8,7 +8,7 @@ import psutil
 import pytest
 from support import python
 
-from wekahar.evaluation import cache, estimates, pools, schedule
+from wekahar.evaluation import cache, estimates, pools, progress, schedule
 from wekahar.evaluation.schedule import Resources, Task
 
 
@@ -118,3 +118,13 @@ def test_a_worker_that_was_started_early_does_the_work():
     schedule.run([only := task("a", lambda: {"pid": np.array(os.getpid())})], resources)
     assert only.result["pid"] == early.pid
     assert os.getsid(early.pid) == os.getsid(0) and os.getpgid(early.pid) != os.getpgid(0)
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_progress_is_a_bar_on_a_terminal_and_whole_lines_elsewhere(terminal, capsys, monkeypatch):
+    monkeypatch.setattr("sys.stderr.isatty", lambda: terminal)
+    for name in ("QUIET_SECONDS", "BAR_SECONDS", "LINE_SECONDS"):
+        monkeypatch.setattr(progress, name, 0)
+    schedule.run([task(name, dict, seconds=0) for name in "ab"], Resources(cache=False))
+    said, line = capsys.readouterr().err, "1 of 2 tasks, 00:00 gone, about 1 s left"
+    assert (f"| {line}" in said and "\n" not in said) if terminal else said == f"{line}\n"

@@ -1,8 +1,6 @@
 """Running tasks: from the cache where possible, the longest first, with progress."""
 
 import heapq
-import sys
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,14 +9,14 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
-import joblib
-from tqdm import tqdm
+lazy import joblib
 
 from wekahar.errors import OptionError, WekaError, WekaharError
 from wekahar.evaluation import pools
 from wekahar.evaluation.cache import Arrays, Cache
-from wekahar.evaluation.estimates import Pace, Timing, roughly, wall_seconds
+from wekahar.evaluation.estimates import Pace, Timing, wall_seconds
 from wekahar.evaluation.pools import Pool
+from wekahar.evaluation.progress import Progress
 
 INLINE_SECONDS = 2
 START_SECONDS = 3  # for a worker and its JVM
@@ -128,11 +126,6 @@ def estimate(tasks: Sequence[Task], resources: Resources) -> tuple[int, float]:
     return len(costs), _wall_seconds(lengths, workers) + (START_SECONDS if workers else 0)
 
 
-class _Bar(tqdm):
-    monitor_interval = 0
-    _lock = threading.RLock()
-
-
 class _Run:
     """The tasks of one run, as they wait, become ready, run and finish."""
 
@@ -207,24 +200,11 @@ def run(tasks: Sequence[Task], resources: Resources) -> None:
         return
     if not all(task.keep or task.in_caller for task in costs):
         pools.end_idle_workers()  # The caller's code may have changed since they imported it.
-    interval = 0.5 if sys.stderr.isatty() else 15
-    style = "{percentage:3.0f}%|{bar:20}| {desc}"
-    with (
-        resources.pool(costs) as pool,
-        pools.inline() as here,
-        _Bar(total=1, bar_format=style, delay=2, leave=False, miniters=0, mininterval=0) as bar,
-    ):
+    with resources.pool(costs) as pool, pools.inline() as here, Progress(len(costs)) as progress:
         lanes = {False: pool, True: pool if resources.scheduler else here}
         state = _Run(costs, Cache() if resources.cache else None, lanes)
-        started, next_report = time.perf_counter(), 2.0
         while state.left:
             state.advance()
-            gone = time.perf_counter() - started
-            if state.left and gone > next_report:
-                next_report, left = gone + interval, max(state.seconds_left(), gone / 50, 1)
-                bar.desc = (
-                    f"{len(costs) - len(state.left):,} of {len(costs):,} tasks, "
-                    f"{bar.format_interval(gone)} gone, about {roughly(left)} left"
-                )
-                bar.update(gone / (gone + left) - bar.n)
+            if state.left and progress.is_due():
+                progress.show(len(costs) - len(state.left), state.seconds_left())
         state.pace.save()

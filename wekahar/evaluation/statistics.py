@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import special
-lazy from scipy import stats
+lazy from scipy import special, stats
 
 from wekahar.header import Floats
 from wekahar.learning.metrics import scores

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, optimize, sparse
+lazy from scipy import linalg, optimize, sparse
 
 from wekahar.header import Floats, Ints
 from wekahar.learning.linear import Linear, standard_scores

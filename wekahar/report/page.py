@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import jinja2
+lazy import jinja2
 
 from wekahar.report.table import Table
 from wekahar.text import printable
