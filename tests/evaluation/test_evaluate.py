@@ -179,3 +179,9 @@ def test_the_default_model_says_when_a_table_is_not_of_its_features(
     table = wekahar.extract(wekahar.read(study), features=features)
     wekahar.evaluate(table, classifier, folds=2, jobs=1)
     assert ("is made for motion" in caplog.text) == said
+
+
+def test_the_default_model_keeps_its_score_on_hapt(real):
+    basic = "WALKING,WALKING_UPSTAIRS,WALKING_DOWNSTAIRS,SITTING,STANDING,LAYING"
+    options = {"only_activities": basic, "window": "2.56s", "overlap": 0.5, "sensors": "all"}
+    assert wekahar.evaluate(real / "hapt", **options).macro_f1 == pytest.approx(0.986, abs=0.002)
