@@ -53,6 +53,4 @@ def test_only_a_command_that_opens_a_model_or_an_experiment_takes_trust(command)
 
 @pytest.mark.parametrize("name", sorted(set(wekahar.__all__) - {"WekaharError"}))
 def test_every_public_name_has_an_example(name):
-    if name in ("Recordings", "explorer", "load_study", "scenario_table"):
-        pytest.xfail("it has none yet")
     assert ">>> " in getattr(wekahar, name).__doc__

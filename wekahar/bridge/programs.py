@@ -12,7 +12,11 @@ from wekahar.options import PathLike
 
 
 def explorer(file: PathLike) -> None:
-    """Show an ARFF file in the Explorer, and return when its window closes."""
+    """Show an ARFF file in the Explorer, and return when its window closes.
+
+    >>> import wekahar
+    >>> wekahar.explorer("arff_out/demo.arff")  # doctest: +SKIP
+    """
     path = Path(file)
     if not path.is_file():
         raise DataError(f"{path} is not a file. Make one with: wekahar arff DATA -o FILE")

@@ -4,7 +4,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from wekahar.errors import OptionError, listing, notice
+from wekahar.errors import OptionError, listing
 from wekahar.evaluation import gain
 from wekahar.evaluation.material import Steps
 from wekahar.evaluation.plan import Plan, arranged
@@ -12,13 +12,14 @@ from wekahar.evaluation.result import Evaluation, predictions
 from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.seconds import every_second
 from wekahar.evaluation.splits import Split, split
+from wekahar.evaluation.training import notice_other_features
 from wekahar.features.table import FeatureTable
 from wekahar.keywords import given, public, settled
 from wekahar.learning.learners import DEFAULT, Learner
-from wekahar.learning.presets import Preset, preset
+from wekahar.learning.presets import preset
 from wekahar.models import decoder
 from wekahar.models.adaptation import needs_default
-from wekahar.options import Decoding, Featuring, Running, Scoring, Splitting
+from wekahar.options import Decoding, Running, Scoring, Splitting
 from wekahar.tabling import tabled
 
 
@@ -66,18 +67,6 @@ def evaluate(data: Any, classifier: Any = None, **options: Unpack[Scoring]) -> E
         folds,
         plan.resources,
     )
-
-
-def notice_other_features(data: Any, chosen: Preset, options: Featuring) -> None:
-    """A table keeps its features, so the default model may get another set that nobody chose."""
-    recipe = data.recipe if isinstance(data, FeatureTable) else None
-    if recipe is None or recipe.functions or options.get("features"):
-        return
-    if chosen.learner.name == DEFAULT and chosen.features not in recipe.set_names:
-        notice(
-            f"the default model is made for {chosen.features}, and this table has "
-            f"{recipe.features}. Pass features='{chosen.features}', or name a classifier."
-        )
 
 
 def check_decoding(table: FeatureTable, learner: Learner, steps: Steps, options: Decoding) -> None:

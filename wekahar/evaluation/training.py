@@ -14,12 +14,13 @@ from wekahar.evaluation.schedule import Resources
 from wekahar.evaluation.splits import check_classes
 from wekahar.features.table import FeatureTable
 from wekahar.keywords import public, settled
-from wekahar.learning.presets import preset
+from wekahar.learning.learners import DEFAULT
+from wekahar.learning.presets import Preset, preset
 from wekahar.models import smoothing, suiting
 from wekahar.models.card import Card
 from wekahar.models.model import Model
 from wekahar.models.stretches import Stretches
-from wekahar.options import Running, Training
+from wekahar.options import Featuring, Running, Training
 from wekahar.signals import copies
 from wekahar.signals.segments import Segment, median_rate
 from wekahar.tabling import tabled
@@ -79,6 +80,18 @@ def _slowest_rate(table: FeatureTable) -> float:
     return min(map(median_rate, used.values()))
 
 
+def notice_other_features(data: Any, chosen: Preset, options: Featuring) -> None:
+    """A table keeps its features, so the default model may get another set that nobody chose."""
+    recipe = data.recipe if isinstance(data, FeatureTable) else None
+    if recipe is None or recipe.functions or options.get("features"):
+        return
+    if chosen.learner.name == DEFAULT and chosen.features not in recipe.set_names:
+        notice(
+            f"the default model is made for {chosen.features}, and this table has "
+            f"{recipe.features}. Pass features='{chosen.features}', or name a classifier."
+        )
+
+
 @public
 def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Model:
     """Train the model that `evaluate` scores under the same options, on every window.
@@ -102,6 +115,7 @@ def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Mod
             f"{table.origin.name} is a table of ready features, so a model of it could not label "
             "a recording. Train on the raw recordings."
         )
+    notice_other_features(data, chosen, options)
     table, steps = arranged(table, chosen, options)
     check_classes(table)
     rows = np.arange(len(table))

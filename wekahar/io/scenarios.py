@@ -102,7 +102,14 @@ def scenario_table(
     rest: str = "negative",
     encoding: str | None = None,
 ) -> FeatureTable:
-    """One scenario's table, by name."""
+    """One scenario's table, by name.
+
+    >>> import wekahar
+    >>> table = wekahar.extract(wekahar.read("demo"))
+    >>> moving = {"Moving": ["walking", "jogging"]}
+    >>> sorted(wekahar.scenario_table(table, "Moving", scenarios=moving, rest="drop").labels)
+    ['jogging', 'walking']
+    """
     groups = scenarios_for(table.labels, table.origin, scenarios, encoding)
     name = pick("scenario", [scenario], list(groups))[0]
     if isinstance(scenarios, str | Path):

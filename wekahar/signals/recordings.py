@@ -59,6 +59,10 @@ class Recordings:
 
     `others` has the other sensors' segments, each on its own clock. `choose` brings sensors onto
     one clock, and `load` then gives them all.
+
+    >>> import wekahar
+    >>> wekahar.read("demo").only(subjects="p001,p007").subjects
+    ['p001', 'p007']
     """
 
     origin: Origin

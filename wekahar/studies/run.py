@@ -43,7 +43,14 @@ class Study(Report):
 
 
 def load_study(folder: PathLike) -> Study:
-    """Open the results that a run saved, in any released format."""
+    """Open the results that a run saved, in any released format.
+
+    >>> import tempfile, wekahar
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     _ = wekahar.run("exp1", classifier="ZeroR", protocol="held-out", out=folder)
+    ...     list(wekahar.load_study(folder).results["classifier"])
+    ['ZeroR']
+    """
     return Study.load(folder)
 
 
