@@ -1,6 +1,7 @@
 import pytest
 from support import table_of
 
+import wekahar
 from wekahar.errors import WekaharError
 from wekahar.io.renaming import Renaming
 
@@ -29,3 +30,8 @@ def test_renaming_merges_drops_and_does_not_chain(tmp_path, caplog, rules):
 def test_bad_rules(rules):
     with pytest.raises(WekaharError, match="--rename"):
         Renaming.parse(rules)
+
+
+def test_a_tables_recordings_are_renamed_with_it(study):
+    table = wekahar.read(wekahar.extract(wekahar.read(study)), rename="run=Walk,sit=")
+    assert table.recordings.activities == list(table.labels) == ["walk"]

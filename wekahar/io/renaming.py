@@ -69,11 +69,17 @@ class Renaming:
             name: list(dict.fromkeys(filter(None, map(self, members))))
             for name, members in table.origin.scenarios.items()
         }
+        recordings = table.recordings
+        if recordings:
+            names = {old: self(old) for old in (*recordings.activities, *recordings.origin.labels)}
+            spelt = {old: labels.get(match_key(name), name) for old, name in names.items()}
+            recordings = recordings.renamed(spelt)
         table = replace(
             table,
             header=replace(table.header, labels=tuple(labels.values())),
             y=codes[table.y],
             origin=replace(table.origin, scenarios=scenarios),
+            recordings=recordings,
         )
         return table.take(table.y >= 0)
 
