@@ -11,6 +11,7 @@ from wekahar.errors import DataError, listing, notice
 from wekahar.features.table import FeatureTable, describe_rows
 from wekahar.header import Floats, Header, Ints
 from wekahar.io import devices, sites
+from wekahar.io.rivals import Rivals
 from wekahar.io.tables import leaks
 from wekahar.io.tables.parts import Cells, Column, Piece, joined
 from wekahar.io.tables.roles import Roles
@@ -138,6 +139,13 @@ class Assembly:
         pairs = set(zip(own, self._text(label or 0), strict=True))
         return len(pairs) > len(set(own))
 
+    def _check_rivals(self) -> None:
+        own = {"subject": self.roles.subject, "activity": self.roles.label}
+        for column, role in self.roles.rivals.items():
+            if (first := own[role]) is not None and column not in own.values():
+                rivals = Rivals(self.name, role, self.names[first], self.names[column])
+                rivals.check(zip(self._text(first), self._text(column), strict=True))
+
     def _rows(self, subjects: list[str]) -> pd.DataFrame:
         """The subject, and the recording, start and end where the table has them all."""
         about = {self.names[j]: j for j in self.roles.aside}
@@ -160,6 +168,7 @@ class Assembly:
         target = self.target(label)
         y = np.nan_to_num(target.values, nan=-1).astype(np.int64)
         rows = self._rows(self._subjects()) if beside is None else beside
+        self._check_rivals()
         features = self._features()
         reasons = dict.fromkeys(self.roles.aside, "bookkeeping, or a class or subject again")
         if beside is None:

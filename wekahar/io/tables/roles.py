@@ -34,6 +34,7 @@ class Roles:
     aside: list[int]
     kept: list[int]  # features, whatever they are called or hold
     named_label: bool  # whether a name or an option says which is the class
+    rivals: dict[int, str]  # that suit a role as well as its column
 
     @classmethod
     def of(
@@ -70,7 +71,14 @@ class Roles:
         aside = {*labels, *subjects, *called(_BOOKKEEPING)}
         features = sorted([*kept, *(j for j in rest if j not in aside)])
         subject = None if subject == label else subject
-        return cls(label, subject, features, [j for j in rest if j in aside], kept, named_label)
+        rivals = {
+            j: role
+            for role in ("subject", "activity")
+            if role not in given
+            for j in columns.rivals(role, names, suited(role))
+        }
+        left_out = [j for j in rest if j in aside]
+        return cls(label, subject, features, left_out, kept, named_label, rivals)
 
     def like_signals(self, names: list[str]) -> bool:
         """A clock and a few columns are raw signals under names that we do not know."""

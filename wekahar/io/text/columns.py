@@ -136,9 +136,22 @@ def with_role(role: str, names: Sequence[str]) -> list[int]:
     """The columns whose names suit a role, best first: by the role's own name, then leftmost."""
     if role == "time":
         return [j for j, name in enumerate(names) if re.search(devices.TIME, words(name))]
-    bare = [words(re.sub(r"[(\[].*", "", name)) for name in names]
-    found = [j for j, name in enumerate(bare) if re.fullmatch(devices.ROLES[role], name)]
-    return sorted(found, key=lambda j: (bare[j] != role, not bare[j].startswith(role)))
+    found = [j for j, name in enumerate(names) if re.fullmatch(devices.ROLES[role], _bare(name))]
+    return sorted(found, key=lambda j: _remoteness(role, names[j]))
+
+
+def rivals(role: str, names: Sequence[str], found: Sequence[int]) -> list[int]:
+    """Of the columns that `with_role` found, the others whose names suit as well as the first."""
+    ranks = {j: _remoteness(role, names[j]) for j in found}
+    return [j for j in found[1:] if ranks[j] == ranks[found[0]]]
+
+
+def _bare(name: str) -> str:
+    return words(re.sub(r"[(\[].*", "", name))
+
+
+def _remoteness(role: str, name: str) -> tuple[bool, bool]:
+    return _bare(name) != role, not _bare(name).startswith(role)
 
 
 def locate(wanted: str, names: Sequence[str]) -> int | None:

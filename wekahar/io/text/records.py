@@ -7,12 +7,14 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from wekahar.errors import DataError, listing
 from wekahar.header import Ints
 from wekahar.io import devices
 from wekahar.io.reading import Codes, Reading
+from wekahar.io.rivals import Rivals
 from wekahar.io.text import android
 from wekahar.io.text.columns import Triple, body_part, kind_in, words
 from wekahar.io.text.layout import Layout
@@ -38,6 +40,11 @@ class Records:
         for role in reading.from_path.keys() & layout.roles.keys() & {"subject", "activity"}:
             column = layout.names[layout.roles.pop(role)]
             layout.choices.append(f"took the {role} from --pattern, not the column {column}")
+        self._rivals = {
+            j: Rivals(reading.name, role, layout.header[layout.roles[role]], layout.header[j])
+            for j, role in layout.rivals.items()
+            if role in layout.roles
+        }
         for place in list(layout.spare):
             if layout.header[place] in reading.sensor_columns:
                 layout.part_by(place)
@@ -102,6 +109,10 @@ class Records:
         if self._watcher.find_types(found):
             self._describe()
         roles, ticks = self.layout.roles, self._ticks.of(found, len(lines))
+        for column, rivals in self._rivals.items():
+            pairs = pa.table({"own": found[roles[rivals.role]], "other": found[column]})
+            distinct = pairs.group_by(["own", "other"], use_threads=False).aggregate([]).to_pylist()
+            rivals.check((pair["own"], pair["other"]) for pair in distinct)
         labels = None
         if "activity" in roles:
             labels = self.reading.activities.encode(found[roles["activity"]])

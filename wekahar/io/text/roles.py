@@ -12,6 +12,7 @@ import numpy as np
 from wekahar.errors import DataError, listing
 from wekahar.io import devices
 from wekahar.io.reading import NotARecording
+from wekahar.io.rivals import OPTIONS
 from wekahar.io.text import columns
 from wekahar.io.text.columns import Triple
 from wekahar.io.text.dialect import kind
@@ -35,6 +36,7 @@ class SignalColumns:
     positions: list[int] = field(default_factory=list)  # that part the rows by where they are from
     trials: list[int] = field(default_factory=list)  # that part them into recordings
     spare: list[int] = field(default_factory=list)  # that later rows may show to be positions
+    rivals: dict[int, str] = field(default_factory=dict)  # that suit a role as well as its column
     dated: bool = False  # whether its time column holds dates or times of day
     typed: bool = False  # whether its sensor column holds Android's sensor types
     choices: list[str] = field(default_factory=list)  # made where several columns could serve
@@ -50,7 +52,7 @@ class SignalColumns:
     @property
     def used(self) -> list[int]:
         parting = {*self.positions, *self.trials, *self.spare}
-        return sorted({*self.numeric, *self.roles.values(), *parting})
+        return sorted({*self.numeric, *self.roles.values(), *self.rivals, *parting})
 
     def part_by(self, column: int) -> None:
         self.spare.remove(column)
@@ -138,10 +140,11 @@ def _find_sensors(table: SignalColumns, name: str) -> None:
 
 
 def _find_names(table: SignalColumns) -> None:
-    for role, option in (("subject", "--subject"), ("activity", "--label")):
+    for role, option in OPTIONS.items():
         found = [j for j in _free(table, role) if table.header[j] != table.device.no_labels]
         if found:
             table.roles[role] = found[0]
+            table.rivals |= dict.fromkeys(columns.rivals(role, table.header, found), role)
             if len(found) > 1:
                 table.choices.append(
                     f"took the {role} from {table.header[found[0]]} (see {option})"
