@@ -59,6 +59,8 @@ NOT_READ = {
 
 def not_read(source: Source) -> str | None:
     """Why a file of a known format is of no use, and what to do."""
+    if source.suffix == ".wekahar":
+        return "is a model file, not data. Give it where a command asks for MODEL, as predict does"
     if source.suffix in SUFFIXES or source.suffix not in NOT_READ:
         return None
     what, remedy = NOT_READ[source.suffix]
