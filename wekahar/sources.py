@@ -72,6 +72,15 @@ class Source:
     def packed(self) -> bool:
         return self.path.suffix.lower() in (".zip", ".gz", ".tgz")
 
+    @property
+    def location(self) -> str:
+        """Its whole path, which goes on through any archive."""
+        whole = os.fsencode(self.path.absolute().as_posix()).decode(errors="replace")
+        if whole.endswith(f"/{self.name}"):
+            return whole
+        archive, found, member = self.name.partition(f"{self.path.name}/")
+        return f"{whole}/{member if found and whole.endswith(archive + found[:-1]) else self.name}"
+
     def blocks(self) -> Generator[str]:
         """The text in pieces of whole lines, each line ending in a plain line feed."""
         with reading(self.name, self.encoding), ExitStack() as stack:
@@ -130,7 +139,8 @@ def open_zip(file: Path | IO[bytes], name: object = None) -> zipfile.ZipFile:
 
 
 def _hidden(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(name).parts)
+    """Whether a system made it, as Excel does `~$a.xlsx` while `a.xlsx` is open."""
+    return any(part.startswith((".", "__MACOSX", "~$")) for part in PurePosixPath(name).parts)
 
 
 @contextmanager

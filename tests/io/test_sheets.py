@@ -117,15 +117,42 @@ def test_a_lost_movesense_packet_stretches_no_sample(tmp_path):
     assert times == pytest.approx(np.r_[:36, 40:200] / 52, abs=0.002)
 
 
-def test_other_files_in_a_folder_are_passed_over(tmp_path, monkeypatch):
+def test_other_files_in_a_folder_are_passed_over(tmp_path):
     saved(tmp_path / "a.json", writers.edge_impulse(VALUES))
     (tmp_path / "settings.json").write_text('{"theme": "dark"}')
     (tmp_path / "firmware.bin").write_bytes(bytes(range(256)))
     book(tmp_path / "people.xlsx", People=[["name", "age"], ["ann", 30]])
     (tmp_path / "~$people.xlsx").write_bytes(b"Excel's lock")
     same(tmp_path, 62.5)
+
+
+def test_a_workbook_that_cannot_be_opened_stops_a_folder(tmp_path, monkeypatch):
+    saved(tmp_path / "ann.json", writers.edge_impulse(VALUES))
+    saved(tmp_path / "bob.xlsx", writers.workbook(".xlsx", Data=[HEADER, *ROWS])[:-200])
+    with pytest.raises(DataError, match="cannot read bob.xlsx"):
+        wekahar.read(tmp_path)
     monkeypatch.setattr(sheets, "find_spec", lambda name: None)
-    same(tmp_path, 62.5)
+    with pytest.raises(DataError, match="bob.xlsx.*pip install"):
+        wekahar.read(tmp_path)
+    same(tmp_path, 62.5, pattern="{subject}.json")
+
+
+def test_sheets_with_one_header_are_one_table(tmp_path, caplog):
+    rows = [["f1", "f2", "activity"], [0.5, 1.5, "a"], [2.5, 0.5, "b"]]
+    tabs = {"One": rows[:2], "Notes": [["by", "ann"]], "Two": [["Day two"], *rows[::2]]}
+    assert wekahar.read(book(tmp_path / "t.xlsx", **tabs)).X.tolist() == [[0.5, 1.5], [2.5, 0.5]]
+    assert "not Notes" in caplog.text
+    with pytest.raises(DataError, match="another order"):
+        wekahar.read(book(tmp_path / "t.xlsx", One=rows, Two=[row[::-1] for row in rows]))
+
+
+def test_a_diarys_sheets_are_joined_unless_they_are_peoples(tmp_path):
+    path = book(tmp_path / "ann.xlsx", Data=[HEADER, *ROWS])
+    first, second = ([["start", "end", "activity"], row] for row in ([0, 1, "a"], [2, 3, "b"]))
+    diary = book(tmp_path / "diary.xlsx", Early=first, Late=second)
+    assert wekahar.read(path, intervals=diary).activities == ["a", "b"]
+    with pytest.raises(DataError, match="Add a subject"):
+        wekahar.read(path, intervals=book(diary, Ann=first, Bob=second))
 
 
 def test_size_limits(tmp_path, monkeypatch):

@@ -9,14 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from wekahar.errors import DataError, listing, notice
-from wekahar.io import devices, zones
+from wekahar.io import devices, sheets, zones
 from wekahar.io.intervals import Diary, Interval
 from wekahar.io.placing import SHEET_EPOCH
+from wekahar.io.rivals import OPTIONS, Rivals
 from wekahar.io.text import columns
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.dates import DAY, Dates, MonthFirst
 from wekahar.io.text.dialect import kind, under_header
-from wekahar.io.typed import Row, decimal_mark, typed_rows
+from wekahar.io.typed import Row, decimal_mark, text_rows
 from wekahar.signals.pace import TO_SECONDS
 from wekahar.sources import Source
 from wekahar.text import match_key, tidy
@@ -58,6 +59,7 @@ class _Cells:
             if any(cells[len(self.header) :]):
                 raise DataError(f"{name}, line {line}: more cells than the header has names.")
         self._settle_by_content()
+        self._check_rivals()
 
     def column(self, index: int) -> list[str]:
         return [cells[index] for cells in self._rows]
@@ -79,6 +81,13 @@ class _Cells:
                 raise _lacking(self.name, self.header)
             self.roles["activity"] = worded[0]
             notice(f"took the activity from the column '{self.header[worded[0]]}' of {self.name}.")
+
+    def _check_rivals(self) -> None:
+        for role in OPTIONS:
+            for j in columns.rivals(role, self.header, columns.with_role(role, self.header)):
+                names = self.header[self.roles[role]], self.header[j]
+                rivals = Rivals(self.name, role, *names, f"Call the right one {role}")
+                rivals.check(zip(self[role], self.column(j), strict=True))
 
     def unit(self, role: str) -> str | None:
         column = self.roles[role]
@@ -136,7 +145,8 @@ def _roles(header: list[str]) -> dict[str, int]:
 
 
 def read_diary(source: Source, date_order: str | None = None, timezone: str | None = None) -> Diary:
-    cells = _Cells(source.name, typed_rows(source))
+    source, tabs = sheets.joined(source)
+    cells = _Cells(source.name, text_rows(source))
     activities = ["" if a.casefold() in devices.BLANK else tidy(a) for a in cells["activity"]]
     if not any(activities):
         raise DataError(f"{source.name} names no activity: that column is empty.")
@@ -146,6 +156,7 @@ def read_diary(source: Source, date_order: str | None = None, timezone: str | No
         source.name, [Interval(0, 0, *each) for each in about], zone=zones.named(timezone)
     )
     if not cells.roles.keys() & {"subject", "recording"}:
+        diary.sheets = set(map(match_key, tabs))
         diary.others = {
             cells.header[j]: set(map(match_key, cells.column(j))) for j in cells.others()
         }

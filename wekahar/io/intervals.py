@@ -32,6 +32,7 @@ class Spans:
 @dataclass
 class Diary(Placing):
     others: dict[str, set[str]] = field(default_factory=dict)  # the values of unknown columns
+    sheets: set[str] = field(default_factory=set)  # their names, if no column says whose a row is
     _uses: list[tuple[Interval, Timeline, float]] = field(default_factory=list)
     _relative: set[str] = field(default_factory=set)  # recordings that it times from their start
 
@@ -90,7 +91,7 @@ class Diary(Placing):
                 f"{self.name} does not say which recording each interval is in. "
                 "Add a subject or a recording column."
             )
-        own = {match_key(row.subject) in _names(line.recording) for line, _ in uses}
+        own = {match_key(row.subject) in _names(line) for line, _ in uses}
         if len(own) > 1 and not any(line.subject for line, _ in uses) and not row.recording:
             raise self._error(row, f"it fits {listing(names, 3)}. Name subjects with --pattern")
 
@@ -103,9 +104,14 @@ class Diary(Placing):
 
     def _rows_for(self, line: Timeline) -> list[Interval]:
         """The rows of this subject and this file. A file may bear its subject's name."""
-        names = {match_key(line.subject)} if line.subject else _names(line.recording)
+        names = {match_key(line.subject)} if line.subject else _names(line)
+        if len(self.sheets) > 1 and self.sheets & (names | _names(line)):
+            raise DataError(
+                f"the sheets of {self.name} seem to be named for subjects or recordings. Add a "
+                "subject or a recording column to each."
+            )
         for column, values in self.others.items():
-            if len(values) > 1 and values & (names | _names(line.recording)):
+            if len(values) > 1 and values & (names | _names(line)):
                 raise DataError(
                     f"the column '{column}' of {self.name} seems to say whose each row is. Call it "
                     "subject or recording if so, and otherwise remove it."
@@ -114,7 +120,7 @@ class Diary(Placing):
         rows = self.rows
         if "" not in self._by_subject and (line.subject or len(own) == 1):
             rows = self._by_subject[own.pop()] if own else []
-        files = {name for name in {row.recording for row in rows} if _is_file(name, line.recording)}
+        files = {name for name in {row.recording for row in rows} if _is_file(name, line)}
         return [row for row in rows if row.recording in files]
 
     def _apart(
@@ -149,13 +155,17 @@ def _folder_and_stem(recording: str) -> str:
     return str(path).removesuffix(path.suffix)
 
 
-def _names(recording: str) -> set[str]:
-    """The names of a file and its folders."""
-    return set(map(match_key, _folder_and_stem(recording).split("/")))
+def _names(line: Timeline) -> set[str]:
+    """The names of a file, its folders and its export."""
+    paths = map(_folder_and_stem, filter(None, (line.recording, line.export)))
+    return {match_key(part) for path in paths for part in path.split("/")}
 
 
-def _is_file(wanted: str, recording: str) -> bool:
-    """Whether a diary's name for a file, with or without its suffix, ends this path."""
-    names = (recording, re.sub(r"(?i)\.gz$", "", recording), _folder_and_stem(recording))
+def _is_file(wanted: str, line: Timeline) -> bool:
+    """Whether a diary's name for a file or an export, with or without its suffix, ends its path."""
     ending = "/" + wanted.casefold().replace("\\", "/")
-    return not wanted or any(f"/{name.casefold()}".endswith(ending) for name in names)
+    return not wanted or any(
+        f"/{name.casefold()}".endswith(ending)
+        for path in filter(None, (line.recording, line.export))
+        for name in (path, re.sub(r"(?i)\.gz$", "", path), _folder_and_stem(path))
+    )

@@ -49,6 +49,7 @@ class Timeline:
     doubt: DataError | None = None  # if its dates could be day first or month first
     rate: float | None = None
     stretches: Sequence[Span] = ()  # the first and last time of each unbroken run
+    export: str = ""  # the name of the app's zip or folder that it is in
 
     def meets(self, span: Span) -> int:
         """How many of its stretches a span of its clock meets."""

@@ -18,8 +18,10 @@ from wekahar.io.formats import PARQUET, WORKBOOK
 from wekahar.io.reading import NotARecording, Reading
 from wekahar.io.text import reader
 from wekahar.io.text.columns import kind_in, words
+from wekahar.io.text.dialect import HEAD_LINES, filled
 from wekahar.signals.chunks import Chunk
 from wekahar.sources import Source
+from wekahar.text import match_key
 
 MOST_BYTES = 100 * 2**20
 MOST_SECONDS = 120
@@ -58,24 +60,50 @@ def read(source: Source, reading: Reading) -> Iterator[Chunk]:
 
 
 def as_text(source: Source) -> Source:
-    """A Parquet file, or a workbook's first sheet, as a text table. Any other file as it is."""
+    """A Parquet file, or a workbook's table, as a text table. Any other file as it is."""
+    return joined(source)[0]
+
+
+def joined(source: Source) -> tuple[Source, list[str]]:
+    """As `as_text`, with the names of the sheets read: the first, and those with its header."""
     if source.suffix in PARQUET.suffixes:
-        return parquet.as_text(source)
+        return parquet.as_text(source), []
     if source.suffix not in WORKBOOK.suffixes:
-        return source
-    (name, first), *others = sheets(source).items()
-    if others:
-        notice(f"{source.name}: read the sheet {name}, and not {listing(dict(others))}.")
-    return first
+        return source, []
+    (first, text), *others = ((name, sheet.read()) for name, sheet in sheets(source).items())
+    header, read, unread = _headed(text)[0], [first], []
+    for name, other in others:
+        own, rows = _headed(other)
+        if own == header:
+            text += rows
+            read.append(name)
+        elif sorted(own) == sorted(header):
+            raise DataError(
+                f"the sheet {name} of {source.name} has the columns of {first} in another order. "
+                "Give them one order."
+            )
+        else:
+            unread.append(name)
+    if unread:
+        notice(f"{source.name}: read {listing(read)}, and not {listing(unread)}, of its sheets.")
+    return standing_for(source, partial(io.BytesIO, text.encode())), read
+
+
+def _headed(text: str) -> tuple[list[str], str]:
+    """A sheet's column names, which are its first row of the greatest width, and the text below."""
+    lines = text.split("\n")
+    rows = [[match_key(cell) for cell in line.split("\t")] for line in lines[:HEAD_LINES]]
+    header = max(rows, key=filled)
+    return header[: filled(header)], "\n".join(lines[rows.index(header) + 1 :])
 
 
 def sheets(source: Source) -> dict[str, Source]:
     """The text of each visible sheet that holds anything, by name.
 
-    Study folders hold workbooks of every kind, so one that cannot be opened is passed over there.
+    One that cannot be opened may hold recordings, so it is an error in a folder too.
     """
     if not find_spec("python_calamine"):
-        raise NotARecording(
+        raise DataError(
             f"{source.name} is a spreadsheet. In wekahar's folder, run: pip install '.[sheets]'"
         )
     with opened(source) as file:
@@ -104,7 +132,7 @@ def sheets(source: Source) -> dict[str, Source]:
 
 
 def _unreadable(name: str, reason: str) -> DataError:
-    return NotARecording(
+    return DataError(
         f"cannot read {name} as a workbook ({reason}). If a spreadsheet program opens it, save it "
         "as CSV."
     )

@@ -12,7 +12,10 @@ Row = tuple[int, list[str]]  # a line's number, and its cells
 
 def typed_rows(source: Source) -> list[Row]:
     """The rows that hold anything, from text with any separator or from a sheet."""
-    source = as_text(source)
+    return text_rows(as_text(source))
+
+
+def text_rows(source: Source) -> list[Row]:
     text = source.read()
     dialect, _ = sniff(text, source.name, numbers=0)
     return [row for row in dialect.records(text, source.name) if any(row[1])]
