@@ -18,12 +18,12 @@ def moving(seed, count=1500):
     return signal(np.arange(count) / 50) + np.random.default_rng(seed).normal(0, 0.3, (count, 3))
 
 
-def folder(path, files, rate=50):
+def folder(path, files, rate=50, **options):
     for name, values in files.items():
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         frame = pd.DataFrame(values, columns=list("xyz"))
         frame.assign(time=len(name) * 100 + frame.index / rate).to_csv(path / name, index=False)
-    return wekahar.read(path, pattern="{subject}/{activity}.csv")
+    return wekahar.read(path, pattern="{subject}/{activity}.csv", **options)
 
 
 @pytest.mark.parametrize(
@@ -69,9 +69,11 @@ def test_short_files_are_compared_too(tmp_path):
 
 def test_a_duplicate_within_a_subject_counts_once(tmp_path, caplog):
     files = {"a/walk - Copy.csv": moving(1) / G, "a/walk.csv": moving(1), "a/run.csv": moving(2)}
-    found = folder(tmp_path, files)
+    with pytest.raises(DataError, match="as walk and as walk - Copy.*--rename"):
+        folder(tmp_path, files)
+    found = folder(tmp_path, files, rename="walk - Copy=walk")
     assert (found.samples, found.activities) == (3000, ["run", "walk"])
-    assert "a/walk - Copy.csv is a/walk.csv again, under other labels" in caplog.text
+    assert "a/walk - Copy.csv is a/walk.csv again" in caplog.text
 
 
 def test_a_partial_overlap_within_a_subject_is_only_reported(tmp_path, caplog):

@@ -9,7 +9,7 @@ from itertools import chain
 
 import numpy as np
 
-from wekahar.errors import DataError, notice
+from wekahar.errors import DataError, listing, notice
 from wekahar.header import Floats, Ints
 from wekahar.signals import marks
 from wekahar.signals.notes import Note
@@ -163,7 +163,7 @@ def _backups(tracks: list[_Track]) -> Iterator[_Overlap]:
     """Files that an archive holds again by name, since a still or very short one has no marks."""
     firsts: dict[tuple[object, ...], _Track] = {}
     for track in tracks:
-        name = track.name.rpartition("/")[2].removesuffix(".gz")
+        name = track.name.rpartition("/")[2].removesuffix(".gz").removesuffix(".zip")
         labels = tuple(segment.activity for segment in track.segments)
         first = firsts.setdefault((track.subject, track.sensor, name, labels), track)
         if first is not track and re.search(r"(?i)\.(zip|t?gz)\b", f"{first.name} {track.name}"):
@@ -179,11 +179,14 @@ def without_copies(recordings: Recordings) -> Recordings:
     if across := [o for o in overlaps if len({o.first.subject, o.second.subject} - {""}) > 1]:
         raise _refusal(across)
     twins = {o.second: o.first for o in (*overlaps, *_backups(tracks)) if o.whole()}
+    for twin, own in twins.items():
+        _refuse_relabelled(twin, own)
     partial = [overlap for overlap in overlaps if overlap.second not in twins]
     again = {twin.name: (twin, own) for twin, own in twins.items()}.values()
     notes = [_note(twin, "ignored", f"it is a copy of {own.name}") for twin, own in again]
     if again:
-        notice(f"counted the same samples once: {_some([_again(*pair) for pair in again])}.")
+        pairs = [f"{twin.name} is {own.name} again" for twin, own in again]
+        notice(f"counted the same samples once: {_some(pairs)}.")
     if partial:
         notice(f"some samples occur twice, and both are kept: {_some(partial)}.")
     notes += [_note(o.second, "noted", f"some samples occur twice: {o}") for o in partial]
@@ -209,7 +212,7 @@ def _without(recordings: Recordings, twins: list[_Track], tracks: list[_Track]) 
         segments=kept(recordings.segments),
         others={name: kept(segments) for name, segments in recordings.others.items()},
         faults=[f for f in recordings.faults if (f.subject, f.recording) not in dropped],
-        files=[file for file in recordings.files if file.name not in names],
+        files=[file for file in recordings.files if names.isdisjoint((file.name, file.recording))],
     )
 
 
@@ -218,10 +221,15 @@ def _some(things: Sequence[object]) -> str:
     return "; ".join(map(str, things[:3])) + more
 
 
-def _again(twin: _Track, own: _Track) -> str:
-    labels = [{segment.activity for segment in track.segments} for track in (twin, own)]
-    lost = ", under other labels" if labels[0] - labels[1] - {""} else ""
-    return f"{twin.name} is {own.name} again{lost}"
+def _refuse_relabelled(twin: _Track, own: _Track) -> None:
+    """Nothing tells which of two labels is right."""
+    other, kept = ({s.activity for s in track.segments} - {""} for track in (twin, own))
+    if other - kept and kept:
+        raise DataError(
+            f"{own.name} and {twin.name} hold the same samples, as {listing(sorted(kept))} and as "
+            f"{listing(sorted(other))}. Remove the wrong one, or if those are one activity, merge "
+            "them with --rename."
+        )
 
 
 def _note(track: _Track, action: str, reason: str) -> Note:

@@ -35,6 +35,7 @@ class FileInfo:
     units_from: str
     gravity: bool
     sensors: str = "acc"
+    recording: str = ""  # the name that its segments have, or begin with
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Recordings:
     faults: list[Fault] = field(default_factory=list)
     unread: tuple[str, ...] = ()  # sensors that the files have, but that were not asked for
     chosen: bool = False
+    timezone: str | None = None  # where they were recorded, if their clock is UTC and they tell
 
     def __repr__(self) -> str:
         return (

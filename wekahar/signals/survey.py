@@ -78,17 +78,20 @@ def _missing(own: Recordings) -> list[Fault]:
     name = own.sensors[0].name
     # The log skips the rows of a file's first sensor, and remarks on those of its others.
     leads = {file.name for file in own.files if file.sensors.partition(", ")[0] == name}
+    recordings = {file.name: file.recording for file in own.files}
     for note in own.notes:
         skip = note.reason == SENTINEL_REASON and note.file in leads
         if skip or note.reason == f"left out of {name}: {SENTINEL_REASON}":
-            skipped[note.file] += note.count
+            skipped[recordings.get(note.file) or note.file] += note.count
     found = [
         Fault("sentinel", 0, 0, seconds=count / own.rate, recording=file)
         for file, count in skipped.items()
     ]
     for segment in own.segments:
         # A skipped sentinel leaves a hole too, and is counted once.
-        file = next((each for each in skipped if segment.recording.startswith(each)), "")
+        file = next(
+            (each for each in skipped if f"{segment.recording} (".startswith(f"{each} (")), ""
+        )
         explained = min(segment.lost, skipped.get(file, 0))
         if explained:
             skipped[file] -= explained
