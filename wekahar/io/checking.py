@@ -48,6 +48,7 @@ def checked(options: Mapping[str, Any]) -> Options:
         "units": units.parse(given["units"]),
         "gyro_units": units.parse(given["gyro_units"], devices.GYRO_UNITS),
         "intervals": diary,
+        "rename": bool(given["rename"]),
         "kinds": kinds_for(given["sensors"]),
     }
     values: dict[str, Any] = given | parsed

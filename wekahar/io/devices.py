@@ -109,7 +109,18 @@ SENSOR_WORDS = (  # in the paths of files that were recorded together
     r"(total|linear) ?acc[a-z]*|acc|accel|acceleration|accelerometer|gyro?|gyroscope|magn?"
     r"|magnetometer|magnetic field|gravity|grav|wrist motion|\d+( \d+)? ?hz"
 )
-LOGGER_FILES = r"raw data|accelerometer|totalacceleration|linear acceleration"
+# The files in an export of Sensor Logger or phyphox.
+LOGGER_ACCELERATION = r"raw data|accelerometer|totalacceleration|linear accel[a-z]+"
+LOGGER_SENSORS = (
+    rf"{LOGGER_ACCELERATION}|gyroscope|magnetometer|wristmotion"
+    r"|watch(?:accelerometer|totalacceleration|gyroscope|magnetometer)"
+)
+LOGGER_SIDE_FILES = (
+    r"(?:watch)?(?:(?:accelerometer|gyroscope|magnetometer)uncalibrated|gravity|orientation|compass"
+    r"|(?:study)?metadata|annotation|activity|barometer|pressure|location|microphone|pedometer"
+    r"|heartrate|light|proximity|brightness|battery(?:temp)?|network|wifi|bluetooth[^/]*|headphone"
+    r")\.(?:csv|json|mp4|m4a|caf|3gp)|meta/(?:time|device)\.csv|camera/[^/]+\.(?:jpg|mp4)"
+)
 
 BLANK = ("", "?", "na", "n/a", "#n/a", "nan", "null")
 

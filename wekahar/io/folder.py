@@ -8,9 +8,9 @@ from functools import partial
 import numpy as np
 
 from wekahar.errors import DataError, listing, notice
-from wekahar.io import formats, sites, together
+from wekahar.io import formats, loggers, rotation, sites, spelling, together
 from wekahar.io.paths import Named, Paths
-from wekahar.io.pattern import Pattern
+from wekahar.io.pattern import STRAY, Pattern, strays
 from wekahar.io.reading import NoSignal, NotARecording, Options, Reading
 from wekahar.io.streams import ACCELERATION, Series, Unwanted, read_streams
 from wekahar.signals.chunks import Chunk
@@ -76,10 +76,14 @@ def read_sources(
     streams, ignored, used = [], [], dict.fromkeys(origin.paths)
     for source, outcome in zip(sources, in_order(read_one, sources), strict=True):
         if isinstance(outcome, str):
-            ignored.append(_ignored(source.name, outcome))
+            if not paths.is_spare(source):
+                ignored.append(_ignored(source.name, outcome))
         elif outcome:
             streams += outcome
             used[source.path] = None
+    astray = strays(dict.fromkeys(stream.reading.name for stream in streams), matches)
+    streams = [stream for stream in streams if stream.reading.name not in astray]
+    ignored += [_ignored(name, STRAY) for name in astray]
     if dead and not any(stream.sensor.kind in ACCELERATION for stream in streams):
         raise dead[min(dead)]
     if dead:  # The notice of ignored files names only the first, which may be a README.
@@ -87,7 +91,18 @@ def read_sources(
     origin = replace(origin, paths=tuple(used))
     together.share_subjects(streams)
     _name_subjects(streams, matches)
-    return _assembled(streams, spool, origin, options, ignored, unread)
+    found = _assembled(streams, spool, origin, options, ignored, unread)
+    if alone and not found.origin.gravity:
+        _notice_gravity_beside(sources[0])
+    return found
+
+
+def _notice_gravity_beside(source: Source) -> None:
+    names = ("TotalAcceleration.csv", "Gravity.csv", "Accelerometer.csv")
+    folder = source.path.absolute().parent
+    if not source.packed and loggers.exports([source]):
+        for name in [n for n in names if n != source.name and (folder / n).is_file()][:1]:
+            notice(f"{name}, beside it, has gravity. Give the folder {folder.name} to read both.")
 
 
 def _name_subjects(streams: list[Series], from_path: Mapping[str, Mapping[str, str]]) -> None:
@@ -138,9 +153,10 @@ def _assembled(
     unread: set[str],
 ) -> Recordings:
     readings = {stream.reading.name: stream.reading for stream in streams}
+    exported = {stream.reading.name for stream in streams if stream.named.export}
     _refuse_namesakes(streams)
     together.settle_positions(streams)
-    together.settle_rotation(streams)
+    rotation.settle(streams, spool)
     summed = {stream.reading.name for stream in streams if stream.sensor.kind == "gravity"}
     streams = together.with_totals(streams, spool)
     sensors = _sensors(streams)
@@ -151,13 +167,16 @@ def _assembled(
     if options.intervals:
         together.label(streams, options.intervals, spool)
         notes += options.intervals.finish()
+    together.date_exports(streams)  # A diary goes by the clocks in the files.
     shown = [stream for stream in streams if stream.sensor.kind in UNITS]
     files = _files(shown)
     used = summed | {file.name for file in files}
     for name, reading in readings.items():
         unread |= reading.unread
-        spare = "the file beside it has the same recording with gravity"
-        notes += reading.log.notes() if name in used else [_ignored(name, spare)]
+        if name in used:
+            notes += reading.log.notes()
+        elif name not in exported:
+            notes.append(_ignored(name, "the file beside it has the same recording with gravity"))
     tracks: dict[str, list[Segment]] = defaultdict(list)
     for stream in streams:
         tracks[stream.sensor.name] += stream.segments
@@ -176,7 +195,11 @@ def _assembled(
         notice("gravity is removed from these recordings (linear acceleration).")
     origin, first = replace(origin, gravity=sensors[0].gravity), tracks.pop(sensors[0].name)
     found = Recordings(origin, first, spool, files, notes, sensors, dict(tracks), faults)
-    return replace(found, unread=tuple(sorted(unread))).harmonised()
+    found = replace(found, unread=tuple(sorted(unread)), timezone=together.timezone(streams))
+    found = found.harmonised()
+    if not options.rename:
+        spelling.notice_slips(found.segments)
+    return found
 
 
 def _sensors(streams: list[Series]) -> tuple[Sensor, ...]:
@@ -206,6 +229,7 @@ def _files(streams: list[Series]) -> list[FileInfo]:
             own[0].conversion.told_by,
             own[0].sensor.gravity,
             listing(dict.fromkeys(stream.sensor.name for stream in own)),
+            own[0].named.recording or name,
         )
         for name, own in groups.items()
     ]

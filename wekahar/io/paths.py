@@ -1,15 +1,12 @@
 """What a file's path, and the files beside it, say about its sensor."""
 
-import csv
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from wekahar.errors import DataError
-from wekahar.io import devices
+from wekahar.io import devices, loggers
 from wekahar.io.text.columns import kind_in, words
 from wekahar.sources import Source, file_source
 
@@ -26,6 +23,8 @@ class Named:
     loose: bool = False  # whether the position is only a word in the path
     signs: str | None = None  # if a file beside it tells
     unused: str | None = None  # the reason to pass it over
+    export: loggers.Export | None = None  # that it is part of
+    recording: str = ""  # its recording's name, if not its own
 
 
 def spaced(text: str) -> str:
@@ -40,6 +39,8 @@ def _place(source: Source) -> tuple[str, str]:
 class Paths:
     def __init__(self, sources: Sequence[Source]) -> None:
         self._alone = len(sources) == 1
+        on_its_own = self._alone and not sources[0].packed
+        self._exports = {} if on_its_own else loggers.exports(sources)
         self._folders: dict[str, dict[str, Source]] = defaultdict(dict)
         for source in sources:
             folder, stem = _place(source)
@@ -57,6 +58,7 @@ class Paths:
         take = spaced(from_path.get("recording", source.name))
         take = re.sub(rf"\b({devices.SENSOR_WORDS}|{devices.BODY})\b", "", take)
         kind, unused = self._kind(folder, stem, from_path.get("sensor"))
+        export = self._exports.get(source.name)
         return Named(
             " ".join(take.split()),
             kind,
@@ -64,7 +66,14 @@ class Paths:
             "position" not in from_path,
             self._signs(source, folder),
             unused,
+            export,
+            export.recording(source) if export else "",
         )
+
+    def is_spare(self, source: Source) -> bool:
+        """Whether an app added this file to its export, and no sensor needs it."""
+        side = source.name in self._exports and loggers.is_side_file(source)
+        return side and self._kind(*_place(source), None)[0] != "gravity"
 
     def _kind(self, folder: str, stem: str, written: str | None) -> tuple[str | None, str | None]:
         other = None, "its name is another sensor's"
@@ -98,9 +107,8 @@ class Paths:
             metadata = file_source(own)
         else:
             return "Android" if "totalacceleration" in beside else None
-        with suppress(DataError, csv.Error), closing(metadata.blocks()) as blocks:
-            about = next(csv.DictReader(next(blocks, "").lower().splitlines()[:2]), {})
-            if about.get("platform"):
-                apple = about["platform"] == "ios" and about.get("standardisation") != "true"
+        for row in loggers.records(metadata)[:1]:
+            if platform := row.get("platform", "").lower():
+                apple = platform == "ios" and row.get("standardisation", "").lower() != "true"
                 return "Apple" if apple else "Android"
         return None

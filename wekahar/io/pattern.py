@@ -1,16 +1,18 @@
 """Subjects, activities, positions and sensors from paths."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from wekahar.errors import DataError, OptionError, listing, notice
-from wekahar.io import devices
+from wekahar.io import devices, loggers
 from wekahar.io.template import Field, Split, Template
 from wekahar.sources import Source
 from wekahar.text import match_key, natural, tidy
 
 _SUFFIX = r"(?i)\.[a-z][a-z0-9]{1,6}$"
+_TAKES = f"{devices.TRIAL}|{devices.REPEATS}"
+STRAY = "it lies in too few folders for --pattern"
 _REMEDIES = ("word", "2words", "digits", "letters", "shortest", "longest")
 
 
@@ -21,6 +23,8 @@ class _Match:
     name: str
     path: str
     splits: list[Split]
+    within: str  # the part of the path that is in the data that was given
+    export: bool  # whether the path is that of the file's export
 
 
 class Pattern:
@@ -45,38 +49,55 @@ class Pattern:
 
         Beside the pattern's roles, `recording` is equal for files whose paths differ only in their
         sensor and position, and `folders` are those above the subject that no field explains.
+        `above` is there if it took a subject or an activity from outside the data: see `strays`.
         """
-        matches = [match for source in sources if (match := self._match(source))]
+        files = list(sources)
+        exports = loggers.exports(files)
+        matches = [match for each in files if (match := self._match(each, exports.get(each.name)))]
         return {
             match.name: {role: tidy(text) for role, text in split.items()}
             | {"recording": self._recording(match, split), "folders": self._unexplained(match)}
+            | ({"above": "yes"} if self._names_from_above(match) else {})
             for match, split in zip(matches, self._choose(matches), strict=True)
         }
 
-    def _forms(self, source: Source) -> Iterator[str]:
-        """The ways to write a file's path: with or without its archive and its suffixes."""
-        name, whole = source.name, source.path.absolute().as_posix()
-        paths = [re.sub(r"(?i)\.zip/", "/", name), name]
-        if whole.endswith(name):
-            paths.append(whole)
-        if source.packed:
-            inner = name.rpartition(".zip/")[0]
-            own = whole if whole.endswith(f"{inner}.zip") or not inner else f"{inner}.zip"
-            # A logger's own zip holds one recording, and its name is the zip's.
-            logged = re.search(rf"(?i)(^|\.zip/)({devices.LOGGER_FILES})\.csv$", name)
-            paths.insert(0 if logged and not self.text.endswith(".csv") else len(paths), own)
-        for path in paths:
-            unpacked = re.sub(r"(?i)\.gz$", "", path)
-            yield from (re.sub(_SUFFIX, "", unpacked), unpacked, path)
-
-    def _match(self, source: Source) -> _Match | None:
-        for path in self._forms(source):
-            if splits := self._template.splits(path):
-                return _Match(source.name, path, splits)
+    def _match(self, source: Source, export: loggers.Export | None) -> _Match | None:
+        for path, within, of_export in self._paths(source, export):
+            for form in _export_forms(path) if of_export else _file_forms(path):
+                if splits := self._template.splits(form):
+                    return _Match(source.name, form, splits, within, of_export)
         return None
 
+    def _paths(self, source: Source, export: loggers.Export | None) -> list[tuple[str, str, bool]]:
+        """The paths that may stand for a file, best first, each with `within` and `export`."""
+        own = [(path, source.name, False) for path in (source.name, source.location)]
+        if source.packed:  # A pattern may name the archive, whatever is in it.
+            inner, found, member = source.name.rpartition(".zip/")
+            if found:
+                own.append((source.location.removesuffix(f"/{member}"), f"{inner}.zip", False))
+            else:
+                own.append((source.path.absolute().as_posix(), "", False))
+        if not export:
+            return own
+        shared = [(path, export.folder, True) for path in (export.folder, export.location)]
+        last = self._template.folders()[-1]
+        if _has(last, "sensor"):
+            return own
+        if any(field.role for field in last):  # An app's name for a file tells only its sensor.
+            return shared
+        counted = any(re.fullmatch(_TAKES, field.name.lower()) for field in last)
+        if counted or (export.name.lower().endswith(".zip") and not self.text.endswith(".csv")):
+            return [shared[0], own[0], shared[1], *own[1:]]
+        return [own[0], shared[0], *own[1:], shared[1]]
+
+    def _names_from_above(self, match: _Match) -> bool:
+        """Whether a subject or an activity is the name of the data itself, or of a folder above."""
+        folders = self._template.folders()
+        above = folders[: -len(match.within.split("/"))] if match.within else folders
+        return any(_has(fields, role) for fields in above for role in ("subject", "activity"))
+
     def _recording(self, match: _Match, split: Split) -> str:
-        path = match.path
+        path = f"{match.path}/export" if match.export else match.path  # unlike a file's beside it
         for role in ("position", "sensor"):
             if role in split:  # Its name may stand in a folder's name too.
                 word = rf"(?i)(?<![^\W\d_]){re.escape(split[role])}(?![^\W\d_])"
@@ -128,7 +149,7 @@ class Pattern:
         return min(working, key=lambda each: each[0])[1:]
 
     def _unexplained(self, match: _Match) -> str:
-        folders, parts = self._template.folders(), match.name.split("/")
+        folders, parts = self._template.folders(), match.within.split("/")
         named = (depth for depth, fields in enumerate(folders) if _has(fields, "subject"))
         own, above = next(named, len(folders) - 1), len(parts) - len(folders)
         return "/".join(
@@ -136,6 +157,37 @@ class Pattern:
             for depth, part in enumerate(parts[: max(above + own, 0)], -above)
             if depth < 0 or not any(field.name for field in folders[depth])
         )
+
+
+def strays(names: Collection[str], from_path: Mapping[str, Mapping[str, str]]) -> list[str]:
+    """Of the files that hold data, those that would make a subject of the study's own name.
+
+    They are strays only beside others. One person's folder may be given alone.
+    """
+    above = [name for name in names if "above" in from_path.get(name, {})]
+    if len(above) == len(names):
+        return []
+    if len(above) > len(names) / 2:
+        deeper = [name for name in names if name not in above]
+        raise DataError(
+            f"--pattern fits {listing(above, 3)} only with the name of the folder that was given, "
+            f"but {listing(deeper, 3)} without it. Move those that are no part of the study."
+        )
+    return above
+
+
+def _file_forms(path: str) -> Iterator[str]:
+    """The ways to write a file's path: with or without its archive's suffix and its own."""
+    for each in (re.sub(r"(?i)\.zip/", "/", path), path):
+        unpacked = re.sub(r"(?i)\.gz$", "", each)
+        yield from (re.sub(_SUFFIX, "", unpacked), unpacked, each)
+
+
+def _export_forms(path: str) -> Iterator[str]:
+    """An export's zip or folder also stands for a CSV of that name."""
+    for each in (re.sub(r"(?i)\.zip/", "/", path), path) if path else ():
+        bare = re.sub(r"(?i)\.zip$", "", each)
+        yield from (bare, each, f"{bare}.csv")
 
 
 def _has(fields: list[Field], role: str) -> bool:

@@ -49,6 +49,7 @@ class Options:
     counts_per_g: float | None = None
     zero: float | None = None
     timezone: str | None = None
+    rename: bool = False  # whether activities will get other names
     kinds: frozenset[str] = frozenset(UNITS)  # of the sensors that are wanted
 
 

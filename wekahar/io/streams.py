@@ -42,6 +42,7 @@ class Series:
     conversion: Conversion
     timeline: Timeline
     reading: Reading
+    named: Named
     columns: str
     loose: bool  # whether its position counts only if another is worn at the same time
     faults: list[Fault] = field(default_factory=list)
@@ -55,6 +56,13 @@ class Series:
         if subject != self.timeline.subject:
             self.segments = [replace(segment, subject=subject) for segment in self.segments]
             self.timeline = replace(self.timeline, subject=subject)
+
+    def date(self, epoch: float) -> None:
+        """Give dates to a clock that showed zero at this time in UTC."""
+        self.segments = [
+            replace(s, clock=s.clock + epoch, dated=True, utc=True) for s in self.segments
+        ]
+        self.faults = [replace(f, epoch=f.epoch + epoch, dated=True, utc=True) for f in self.faults]
 
 
 def read_streams(
@@ -196,8 +204,9 @@ class _File:
         subject, sites = reading.from_path.get("subject") or self._subject(key), self._sites[key]
         if subject and sites and "site" in reading.options.columns:  # Each site is a track.
             subject = f"{min(sites)}/{subject}"
+        name = self.named.recording or reading.name
         like = Segment(
-            f"{reading.name} ({self._about(key)})" if self._several else reading.name,
+            f"{name} ({self._about(key)})" if self._several else name,
             subject,
             "",
             0.0,
@@ -227,6 +236,7 @@ class _File:
             doubt=doubt,
             rate=reading.rate or max(wholes, key=lambda whole: whole.duration).rate,
             stretches=spans,
+            export=self.named.export.name if self.named.export else "",
         )
         sleeps = reading.device == "ActiGraph" and not reading.scales
         watched = Sensor("acc", gravity=False) if kind == "linear" else Sensor(kind)
@@ -243,7 +253,16 @@ class _File:
         faults = list(self._faults(runs, wholes))
         sensor = Sensor(kind, position)
         return Series(
-            sensor, segments, conversion, timeline, reading, columns, loose, faults, sites
+            sensor,
+            segments,
+            conversion,
+            timeline,
+            reading,
+            self.named,
+            columns,
+            loose,
+            faults,
+            sites,
         )
 
     def _note_invented(self, track: Track, invented: list[quality.Run], kind: str) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 
 from wekahar.errors import listing, notice
 from wekahar.io import units
-from wekahar.io.devices import TO_SI
 from wekahar.io.intervals import Diary, Spans
 from wekahar.io.streams import ACCELERATION, Series
 from wekahar.signals import align
@@ -78,17 +77,19 @@ def notice_pooled(streams: list[Series]) -> None:
                 return
 
 
-def settle_rotation(streams: list[Series]) -> None:
-    """Give one unit to all the gyroscopes that name none. At rest, one shows nothing."""
-    unnamed = [s for s in streams if s.sensor.kind == "gyro" and s.conversion.told_by == "size"]
-    if not unnamed:
-        return
-    unit = "deg/s" if any(stream.conversion.unit == "deg/s" for stream in unnamed) else "rad/s"
-    for stream in unnamed:
-        stream.conversion = replace(stream.conversion, unit=unit, scale=TO_SI[unit])
-        stream.segments = [replace(segment, scale=TO_SI[unit]) for segment in stream.segments]
-        reason = f"took rotation to be in {unit}, from its size (see --gyro-units)"
-        stream.reading.log.choose(reason, [1])
+def date_exports(streams: list[Series]) -> None:
+    """Date the clocks that count from zero, where their export tells when that was."""
+    for stream in streams:
+        export = stream.named.export
+        if export and not stream.timeline.dated and (epoch := export.epoch):
+            stream.date(epoch)
+
+
+def timezone(streams: list[Series]) -> str | None:
+    """The zone that the phones were in, if every clock in UTC has the same."""
+    exports = [stream.named.export for stream in streams if stream.segments[0].utc]
+    names = {export.timezone if export else None for export in exports}
+    return names.pop() if len(names) == 1 else None
 
 
 def with_totals(streams: list[Series], spool: Spool) -> list[Series]:
@@ -122,10 +123,10 @@ def _sums(linear: list[Segment], gravity: list[Segment], spool: Spool) -> Iterat
 
 
 def _refuse_mixed(streams: list[Series]) -> None:
-    including = {s.sensor.name: s.segments[0].recording for s in streams if s.sensor.gravity}
+    including = {s.sensor.name: s.reading.name for s in streams if s.sensor.gravity}
     without = [s for s in streams if not s.sensor.gravity and s.sensor.name in including]
     if without:
-        names = listing((stream.segments[0].recording for stream in without), 3)
+        names = listing(dict.fromkeys(stream.reading.name for stream in without), 3)
         raise units.mixed(names, including[without[0].sensor.name])
 
 

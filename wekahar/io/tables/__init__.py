@@ -12,7 +12,7 @@ from wekahar.errors import DataError, listing, notice
 from wekahar.features.table import FeatureTable, sidecar
 from wekahar.io import devices, sheets
 from wekahar.io.formats import PARQUET, TEXT, WORKBOOK
-from wekahar.io.pattern import Pattern
+from wekahar.io.pattern import Pattern, strays
 from wekahar.io.tables.assembly import Assembly
 from wekahar.io.tables.parts import Cells, Piece, arff_part, frame_part, text_header, text_part
 from wekahar.io.tables.roles import Roles
@@ -63,6 +63,8 @@ def read_tables(
         chosen = [s for s in map(sheets.as_text, chosen) if _is_table(s, named, ignore, labelled)]
     if not chosen:
         return None
+    astray = strays([source.name for source in chosen], from_path)
+    chosen = [source for source in chosen if source.name not in astray]
     names = {source.name for source in chosen}
     if others := [source.name for source in own if source.name not in names]:
         notice(f"ignored {listing(others, 3)}, beside the tables that were read.")
