@@ -28,8 +28,9 @@ uci-models: $(VENV)/.deep
 arff: $(VENV)/.base
 	@$(BIN)/wekahar arff "$${WEKAHAR_DATA:-demo}" $(ARGS)
 
+# Each core runs tests, so the threads of BLAS and PyTorch would only wait for one another.
 test: $(VENV)/.test $(VENV)/.fast $(if $(ALL),$(VENV)/.cluster $(VENV)/.deep)
-	$(BIN)/python -m pytest -n auto --dist loadfile $(if $(ALL),,-m 'not slow') $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n auto --dist loadfile $(if $(ALL),,-m 'not slow') $(ARGS)
 
 lint: $(VENV)/.test $(VENV)/.fast $(VENV)/.cluster $(VENV)/.deep
 	$(BIN)/ruff check .

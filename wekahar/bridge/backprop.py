@@ -55,10 +55,12 @@ def _step(layer: Array, source: int, unit: int, push: Any, momentum: float) -> t
 
 def _compile(function: Callable[..., None]) -> Callable[..., None]:
     """Compile on first use, and keep the machine code if some folder can be written."""
+    compiled: Callable[..., None]
     try:
-        return numba.njit(function, nogil=True, cache=True)
+        compiled = numba.njit(function, nogil=True, cache=True)
     except RuntimeError:
-        return numba.njit(function, nogil=True)
+        compiled = numba.njit(function, nogil=True)
+    return compiled
 
 
 @_compile

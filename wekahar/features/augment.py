@@ -4,7 +4,7 @@ import hashlib
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
+lazy from scipy import special
 lazy from scipy.spatial.transform import Rotation
 
 from wekahar.errors import OptionError

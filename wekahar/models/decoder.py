@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
+lazy from scipy import ndimage
 
 from wekahar.errors import OptionError
 from wekahar.header import Floats, Ints

@@ -93,7 +93,8 @@ class Labeller:
         stretches = Stretches(suiting.suitable(card, data, reading))
         seen = self.observe(stretches)
         notice_unused(stretches.segments, set(seen.rows["recording"]))
-        labels = replace(self.decode(seen), timezone=reading.get("timezone"))
+        zone = reading.get("timezone") or stretches.recordings.timezone
+        labels = replace(self.decode(seen), timezone=zone)
         if labels.windows["truth"].notna().any():
             known = copies.trained_on(card.fingerprints, stretches.recordings)
             labels = replace(labels, trained_on=tuple(known))

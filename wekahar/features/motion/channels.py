@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy import fft
+lazy from scipy import fft
 
 from wekahar.features.motion.scales import CHANNELS, SCALES, Scales, correlation, phase
 from wekahar.features.motion.waves import (

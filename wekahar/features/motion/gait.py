@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import fft
+lazy from scipy import fft
 
 from wekahar.features.motion.channels import bands, jerk, shape
 from wekahar.features.motion.scales import Scales

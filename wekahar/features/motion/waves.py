@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
+lazy from scipy import fft
 
 Array = NDArray[Any]
 
