@@ -183,6 +183,12 @@ def test_an_export_tells_its_start_and_its_zone(tmp_path, app, start, zone):
     assert segment.clock == pytest.approx(start, abs=0.001)
 
 
+@pytest.mark.parametrize(("app", "hour"), [(sensor_logger, "10:00"), (phyphox, "16:00")])
+def test_a_summary_is_in_the_export_s_own_zone(tmp_path, study, app, hour):
+    labels = wekahar.predict(wekahar.train(study), zipped(app(tmp_path / "monday")))
+    assert f"2025-05-06 {hour}" in labels.summary("hour").to_csv().replace("T", " ")
+
+
 def test_a_paused_recording_gets_no_dates(tmp_path):
     events = f'"PAUSE",4,{START + 4},""\n"START",4,{START + 900},""\n'
     assert not wekahar.read(phyphox(tmp_path, events)).segments[0].dated
