@@ -89,6 +89,7 @@ def test_refusals(data, cause):
         wekahar.read(data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("features", ["ulster27", "wisdm112", "motion"])
 @pytest.mark.parametrize("sensors", ["acc", "all"])
 def test_a_table_s_frame_goes_back_in(tmp_path, features, sensors):

@@ -23,6 +23,7 @@ def test_every_public_name_loads_without_a_jvm():
     assert python(code).strip() == "False"
 
 
+@pytest.mark.slow
 def test_evaluate_is_the_python_call(study):
     options = ("--window", "2s", "--axes", "xz", "--only-subjects", "p1,p2,p3", "--folds", 3)
     found = cli_json("evaluate", study, "--classifier", "j48", "--select", "cfs", *options)
@@ -33,6 +34,7 @@ def test_evaluate_is_the_python_call(study):
     assert found["windows"] == 3 * 3 * 12
 
 
+@pytest.mark.slow
 def test_arff_with_a_scenario_and_folds(tmp_path):
     cli("arff", "demo", "--scenario", "Cardio", "--folds-to", "folds", "-o", "a.arff", cwd=tmp_path)
     headers = {wekahar.read(path).header.labels for path in tmp_path.rglob("*.arff")}
@@ -50,6 +52,7 @@ def test_inspect_gives_file_and_line(tmp_path):
     assert (found["samples"], found["skipped"], found["segments"]) == (10_798, 2, 18)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -22,6 +22,7 @@ def test_no_subject_is_on_both_sides(cv):
         assert not set(table.subjects[train]) & set(table.subjects[test])
 
 
+@pytest.mark.slow
 def test_noise_stays_at_chance():
     """Selecting or levelling before the split would lift these well above a half."""
     random = np.random.default_rng(1)
@@ -33,6 +34,7 @@ def test_noise_stays_at_chance():
         assert result.balanced_accuracy < 0.6
 
 
+@pytest.mark.slow
 def test_test_subjects_reach_no_scaling_selection_or_smote():
     table = blobs()
     tested = table.subjects == "s3"
@@ -62,6 +64,7 @@ def test_the_default_classifier_copes_with_two_classes_absent_from_a_fold():
     assert confusion.tolist() == [[0, 2, 0, 0], [0, 12, 0, 0], [0, 0, 12, 0], [0, 0, 2, 0]]
 
 
+@pytest.mark.slow
 def test_results_are_the_same_for_any_jobs():
     options = {"select": "cfs", "smote": True, "cache": False}
     first, *others = (
@@ -95,6 +98,7 @@ def test_the_summary_fits_80_columns_and_a_notebook():
     assert "<b>" not in result._repr_html_()
 
 
+@pytest.mark.slow
 def test_constant_data_scores_the_majority(tmp_path):
     study_frame().assign(x=0, y=0, z=9.8).to_csv(tmp_path / "a.csv", index=False)
     for classifier in ("J48", "SMO", None):
@@ -124,6 +128,7 @@ def test_bad_input_is_refused_before_any_training(fresh_cache, table, options, c
     assert not list(fresh_cache.iterdir())
 
 
+@pytest.mark.slow
 def test_the_cache_misses_on_any_change(fresh_cache, monkeypatch):
     def new_entries(table, classifier="J48", **options):
         before = len(list(fresh_cache.iterdir()))

@@ -40,6 +40,7 @@ def test_a_fold_is_the_model_that_train_builds(bouts, classifier, options, featu
         assert ("with augmentation" in heading) == augment
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "copied", [copy.copy, copy.deepcopy, lambda t: pickle.loads(pickle.dumps(t))]
 )

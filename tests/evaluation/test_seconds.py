@@ -34,6 +34,7 @@ def life(tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classifier", [None, "NaiveBayes"])
 @pytest.mark.parametrize("decoding", [{}, {"smooth": "5s"}])
 def test_what_is_scored_is_what_predict_gives(life, classifier, decoding):
@@ -59,12 +60,14 @@ def test_what_is_scored_is_what_predict_gives(life, classifier, decoding):
     assert str(result).index("Every Labelled Second") < str(result).index("Summary")
 
 
+@pytest.mark.slow
 def test_the_default_model_learns_bouts_shorter_than_a_window(life):
     result = wekahar.evaluate(life, overlap=0.75)
     assert result.continuous.confusion.per_class["recall"]["hop"] > 0.6
     assert "hop" not in wekahar.evaluate(life, overlap=0.75, continuous=False).labels
 
 
+@pytest.mark.slow
 def test_a_named_classifier_keeps_its_training_rows_and_its_window_score(life):
     first, second = (wekahar.evaluate(life, "SVC", continuous=each) for each in (None, False))
     assert first.predictions.equals(second.predictions)
@@ -72,6 +75,7 @@ def test_a_named_classifier_keeps_its_training_rows_and_its_window_score(life):
     assert second.continuous is None
 
 
+@pytest.mark.slow
 def test_separate_bouts_get_no_such_score():
     assert wekahar.evaluate("demo", "ZeroR").continuous is None
     for options in ({"continuous": True}, {"smooth": "12s"}):
@@ -139,6 +143,7 @@ def test_an_experiment_decodes_as_evaluate_does(life, tmp_path):
         assert (result.continuous.bouts("predicted") == found) == same
 
 
+@pytest.mark.slow
 def test_a_file_s_reading_keys_do_not_refuse_data_that_is_already_read(life, tmp_path):
     (tmp_path / "e.toml").write_text('classifier = "ZeroR"\nunits = "m/s2"\ndate-order = "dmy"')
     assert list(wekahar.run(tmp_path / "e.toml", wekahar.read(life)).results["status"]) == ["ok"]

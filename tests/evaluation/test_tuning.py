@@ -20,6 +20,7 @@ def memorable():
     return table_of(X, y, [f"s{n}" for n in who])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "key"), [("IBk", "K"), ("KNeighborsClassifier", "n_neighbors")])
 def test_the_choice_is_by_subject_and_is_recorded(name, key):
     result = wekahar.evaluate(memorable(), name, tune=f"{key}=1,61", folds=2)
@@ -47,6 +48,7 @@ def test_no_test_subject_reaches_the_tuning(monkeypatch):
     assert seen[2] != seen[3]
 
 
+@pytest.mark.slow
 def test_a_model_keeps_its_choice(study):
     model = wekahar.train(study, "IBk", tune=["K=40,3"])
     assert (model.card.classifier, model.card.training["tuned"]) == ("IBk -K 3", {"K": "3"})

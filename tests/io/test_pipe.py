@@ -55,6 +55,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize("pipe", [Pipe, io.BytesIO])
 def test_a_stream_gives_the_file_s_samples(tmp_path, name, pipe):

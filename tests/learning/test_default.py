@@ -23,7 +23,7 @@ def test_its_core_is_scikit_learn_s_ridge_regression(monkeypatch):
     rows = regression.Rows(table.X, table.y, np.zeros(600, int), np.arange(600))
     ours = regression.fit(rows, ridge, steps=200)
     scores, penalty = ours.scores(table.X), ridge * 20 / regression.WIDE + 1 / 600
-    theirs = LogisticRegression(C=1 / (penalty * 600), tol=1e-9).fit(scores.astype(float), table.y)
+    theirs = LogisticRegression(alpha=penalty * 600, tol=1e-9).fit(scores.astype(float), table.y)
     assert softmax(ours.logits(scores)) == pytest.approx(theirs.predict_proba(scores), abs=3e-3)
 
 
@@ -69,12 +69,14 @@ def test_fitting_leaves_the_caller_s_array_alone():
     assert (table.X.astype(np.float32) == X).all()
 
 
+@pytest.mark.slow
 def test_results_are_the_same_for_any_jobs(study):
     first, second = (wekahar.evaluate(study, jobs=jobs, cache=False) for jobs in (1, 3))
     assert (first.probabilities == second.probabilities).all()
     assert first.probabilities.sum(axis=1) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_it_is_scored_trained_and_applied_with_no_jvm(study, tmp_path):
     code = f"""
 import jpype, wekahar

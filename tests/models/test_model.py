@@ -31,6 +31,7 @@ def new(tmp_path):
     return tmp_path / "new.csv"
 
 
+@pytest.mark.slow
 def test_another_process_and_weka_itself_give_the_same_labels(study, model, new, tmp_path):
     here = wekahar.predict(wekahar.train(study), new).windows
     said = cli("predict", model, new, "-o", tmp_path / "out.csv", "--timeline", tmp_path / "t.png")
@@ -46,6 +47,7 @@ def test_another_process_and_weka_itself_give_the_same_labels(study, model, new,
     assert re.findall(r"1:\? +\d:(\w+)", output) == list(there["activity"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classifier",
     [
@@ -176,6 +178,7 @@ def test_a_default_model_whose_parts_disagree_is_refused(model, tmp_path, name, 
         wekahar.load_model(tmp_path / "m")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activities", ["walking,stepping", None])
 def test_weka_gives_the_exported_model_s_labels(tmp_path, activities):
     demo = wekahar.read("demo", only_activities=activities)

@@ -30,6 +30,7 @@ def plotted(picture, axis):
     return sorted(value for line in lines for value in line.get_data()[axis])
 
 
+@pytest.mark.slow
 def test_a_sweep_draws_every_line(sweep):
     pictures, left_out = drawn(sweep.view)
     assert plotted(pictures["sweep-window"], 1) == sorted(sweep.results["accuracy"])
@@ -72,6 +73,7 @@ def test_every_heading_names_the_features_window_and_augmentation(sweep):
     assert all("ulster27; " in picture.caption for picture in drawn(sweep.view)[0].values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_memory", [False, True])
 def test_overlap_split_by_window_is_said_to_share_samples(study, in_memory):
     def said(overlap, protocol):

@@ -48,6 +48,7 @@ def opened(browser, path):
     return page
 
 
+@pytest.mark.slow
 def test_the_page_agrees_with_results_csv(browser, out):
     page, results = opened(browser, out / "report.html"), pd.read_csv(out / "results.csv")
     cells = "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"

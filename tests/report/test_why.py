@@ -52,6 +52,7 @@ def page(table, tmp_path, classifier=None, **options):
     return (tmp_path / "why.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_page_names_who_fails_and_why(tmp_path):
     text = page(postures(leaning=0), tmp_path)
     words = html.unescape(text)
@@ -113,7 +114,8 @@ def test_calibration_is_scikit_learns():
     right = random.random(501) < confidence**2
     bins = explain.calibration(confidence, right)
     assert np.allclose(
-        [bins["accuracy"], bins["confidence"]], calibration_curve(right, confidence, n_bins=10)
+        [bins["accuracy"], bins["confidence"]],
+        calibration_curve(right, confidence, n_bins=10, strategy="uniform"),
     )
 
 

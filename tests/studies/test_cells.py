@@ -24,6 +24,7 @@ def test_each_classifier_gets_its_preset(plain, study):
         assert list(rows["confidence"]) == list(expected["confidence"])
 
 
+@pytest.mark.slow
 def test_each_fold_s_tuning_is_recorded(plain, tmp_path):
     plain.write_text(
         '[[part]]\nclassifier = "IBk"\ntune = ["K=1,11"]\n[[part]]\nclassifier = "J48"'

@@ -36,6 +36,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 def test_a_report_keeps_a_column_that_the_user_added(out, tmp_path):
     for name in ("results", "classes"):
         path = out / f"{name}.csv"
@@ -156,6 +157,7 @@ def test_any_change_runs_it_again(out, study, tmp_path, no_training, change):
         study_csv(study)
 
 
+@pytest.mark.slow
 def test_a_table_whose_subjects_changed_is_run_again(tmp_path):
     frame = blobs().to_frame()
     for subjects in (frame["subject"], frame["subject"].to_numpy()[::-1] + "x"):

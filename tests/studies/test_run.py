@@ -12,6 +12,7 @@ from wekahar.studies.experiment import built_in
 QUICK = {"classifier": ["NaiveBayes", "J48"]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", built_in())
 def test_every_experiment_runs_and_reports(name, study, tmp_path):
     found = wekahar.run(name, study, out=tmp_path, **QUICK)
@@ -72,6 +73,7 @@ def test_pca_chooses_its_axes_on_the_training_subjects(tmp_path):
     assert chosen.groupby("cell")["feature"].sum().tolist() == ["yz", "xy"]
 
 
+@pytest.mark.slow
 def test_a_sweep_flags_lost_classes_and_skips_what_it_cannot_cut(tmp_path):
     frame = study_frame()
     frame[(frame["activity"] != "run") | (frame["time"] < 7)].to_csv(
@@ -86,6 +88,7 @@ def test_a_sweep_flags_lost_classes_and_skips_what_it_cannot_cut(tmp_path):
     assert "lose run" in str(study)
 
 
+@pytest.mark.slow
 def test_networks_give_loss_curves(study, tmp_path):
     pytest.importorskip("torch")
     names = [f"{kind}Network epochs=8" for kind in ("First", "Revised", "Conv")]
@@ -146,6 +149,7 @@ def test_a_study_says_what_its_data_lacks():
         wekahar.run("axes", blobs())
 
 
+@pytest.mark.slow
 def test_a_new_run_removes_only_what_the_last_one_wrote(tmp_path):
     data, out = study_csv(tmp_path / "a.csv"), tmp_path / "out"
     wekahar.run("exp2", data, out=out, select="cfs", classifier="J48")
@@ -168,6 +172,7 @@ def test_a_run_replaces_no_file_of_the_user_s(study, tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "answers"),
     [

@@ -18,8 +18,8 @@ from wekahar.evaluation.estimates import Pace, Timing, wall_seconds
 from wekahar.evaluation.pools import Pool
 from wekahar.evaluation.progress import Progress
 
-INLINE_SECONDS = 2
 START_SECONDS = 3  # for a worker and its JVM
+INLINE_SECONDS = 5  # Less work than this does not repay that.
 
 
 @dataclass(eq=False)
