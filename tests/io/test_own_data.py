@@ -105,7 +105,6 @@ def test_positions_in_paths_are_not_pooled_silently(tmp_path, caplog):
 
 
 def test_sheets_named_for_positions(tmp_path):
-    pytest.importorskip("python_calamine")
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         frame().to_excel(book, sheet_name="Left wrist", index=False)
         frame("lying").to_excel(book, sheet_name="Hip acc", index=False)

@@ -10,7 +10,7 @@ import pytest
 import writers
 
 import wekahar
-from wekahar.errors import DataError, WekaharError
+from wekahar.errors import DataError
 from wekahar.io import json_logs, sheets
 
 VALUES = np.random.default_rng(0).normal([1.5, -3, 9.2], 0.5, (200, 3)).round(3)
@@ -88,12 +88,6 @@ def test_a_stray_cell_is_refused(tmp_path, corner):
         wekahar.read(tmp_path / "a.xlsx")
 
 
-def test_the_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "find_spec", lambda name: None)
-    with pytest.raises(WekaharError, match=r"'\.\[sheets\]'"):
-        wekahar.read(book(tmp_path / "a.xlsx", Data=[HEADER, *ROWS]))
-
-
 def test_parquet_with_its_time_in_the_index(tmp_path):
     (segment,) = same(saved(tmp_path / "a.parquet", writers.parquet(VALUES))).segments
     assert (segment.activity, segment.utc) == ("walk", True)
@@ -126,13 +120,10 @@ def test_other_files_in_a_folder_are_passed_over(tmp_path):
     same(tmp_path, 62.5)
 
 
-def test_a_workbook_that_cannot_be_opened_stops_a_folder(tmp_path, monkeypatch):
+def test_a_workbook_that_cannot_be_opened_stops_a_folder(tmp_path):
     saved(tmp_path / "ann.json", writers.edge_impulse(VALUES))
     saved(tmp_path / "bob.xlsx", writers.workbook(".xlsx", Data=[HEADER, *ROWS])[:-200])
     with pytest.raises(DataError, match="cannot read bob.xlsx"):
-        wekahar.read(tmp_path)
-    monkeypatch.setattr(sheets, "find_spec", lambda name: None)
-    with pytest.raises(DataError, match="bob.xlsx.*pip install"):
         wekahar.read(tmp_path)
     same(tmp_path, 62.5, pattern="{subject}.json")
 

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 
 from wekahar.errors import DataError, listing, notice
 from wekahar.io import devices, parquet, workbook
@@ -102,10 +101,6 @@ def sheets(source: Source) -> dict[str, Source]:
 
     One that cannot be opened may hold recordings, so it is an error in a folder too.
     """
-    if not find_spec("python_calamine"):
-        raise DataError(
-            f"{source.name} is a spreadsheet. In wekahar's folder, run: pip install '.[sheets]'"
-        )
     with opened(source) as file:
         content = file.read(MOST_BYTES + 1)
     if len(content) > MOST_BYTES:
