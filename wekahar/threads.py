@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from functools import cache
+from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
 
@@ -14,12 +15,18 @@ THREADS = 2  # Beyond two, the interpreter's lock leaves little to gain.
 _libraries = cache(ThreadpoolController)
 
 
-def one_blas() -> AbstractContextManager[object]:
-    """SciPy's wheel has its own BLAS, whose idle threads spin, and so starve those of NumPy's."""
+@cache
+def _scipy_blas() -> ThreadpoolController:
+    import_module("scipy.linalg")  # Only a library that is loaded can be found.
     libraries = ThreadpoolController()
     paths = [library["filepath"] for library in libraries.info()]
     own = [path for path in paths if {"scipy", "scipy.libs"} & set(Path(path).parts[-3:])]
-    limited: AbstractContextManager[object] = libraries.select(filepath=own).limit(limits=1)
+    return libraries.select(filepath=own)
+
+
+def one_blas() -> AbstractContextManager[object]:
+    """SciPy's wheel has its own BLAS, whose idle threads spin, and so starve those of NumPy's."""
+    limited: AbstractContextManager[object] = _scipy_blas().limit(limits=1)
     return limited
 
 
