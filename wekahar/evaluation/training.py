@@ -22,7 +22,7 @@ from wekahar.models.model import Model
 from wekahar.models.stretches import Stretches
 from wekahar.options import Featuring, Running, Training
 from wekahar.signals import copies
-from wekahar.signals.segments import Segment, median_rate
+from wekahar.signals.segments import recording_rates
 from wekahar.tabling import tabled
 from wekahar.text import natural
 
@@ -73,11 +73,9 @@ def model_of(fold: Fold) -> Model:
 def _slowest_rate(table: FeatureTable) -> float:
     """In Hz, of the recordings that gave a window."""
     assert table.recordings
-    used: dict[str, list[Segment]] = {name: [] for name in table.rows["recording"]}
-    for segment in table.recordings.segments:
-        if segment.recording in used:
-            used[segment.recording].append(segment)
-    return min(map(median_rate, used.values()))
+    names = set(table.rows["recording"])
+    used = (segment for segment in table.recordings.segments if segment.recording in names)
+    return min(recording_rates(used).values())
 
 
 def notice_other_features(data: Any, chosen: Preset, options: Featuring) -> None:

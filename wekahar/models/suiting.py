@@ -1,6 +1,5 @@
 """Whether recordings suit a model, and which of their sensors stand for its own."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,8 @@ from wekahar.errors import DataError, listing, notice
 from wekahar.io import formats
 from wekahar.io.text.columns import body_part
 from wekahar.models.card import Card
-from wekahar.signals.recordings import Recordings, median_rate
+from wekahar.signals.recordings import Recordings
+from wekahar.signals.segments import recording_rates
 from wekahar.signals.sensors import UNITS, Sensor
 
 
@@ -104,12 +104,9 @@ def suitable(card: Card, data: Any, options: Mapping[str, Any]) -> Recordings:
     check_position(card, positions(recordings), sensors, name, bool(chosen))
     if any(sensor.kind == "acc" for sensor in recordings.sensors):
         _check_gravity(card, recordings)
-    by_recording = defaultdict(list)
-    for segment in recordings.segments:
-        if segment.samples > 1:
-            by_recording[segment.recording].append(segment)
-    for recording, segments in by_recording.items():
-        check_rate(card, recording, median_rate(segments))
+    timed = (segment for segment in recordings.segments if segment.samples > 1)
+    for recording, rate in recording_rates(timed).items():
+        check_rate(card, recording, rate)
     return recordings
 
 

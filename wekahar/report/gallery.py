@@ -9,6 +9,7 @@ from typing import Any
 from wekahar.errors import listing
 from wekahar.evaluation import pools
 from wekahar.options import PROTOCOLS
+from wekahar.report.results import COLUMNS, Results
 from wekahar.report.view import Group, View
 from wekahar.text import distinct, slug
 lazy from wekahar.report import details, drawing, figures
@@ -97,6 +98,12 @@ def _write(view: View, section: str, folder: Path) -> Images:
     return images
 
 
+def _to_send(results: Results) -> View:
+    """A view that stays as it is while it is sent. No figure needs the predictions."""
+    tables = {name: getattr(results, name) for name in COLUMNS}
+    return View(Results(results.run, **tables | {"predictions": results.predictions[:0]}))
+
+
 @contextmanager
 def writing(view: View, folder: Path) -> Iterator[Callable[[str], Images]]:
     """Save each figure as PDF. Yields a function that gives a section's images.
@@ -107,7 +114,8 @@ def writing(view: View, folder: Path) -> Iterator[Callable[[str], Images]]:
     with nullcontext() if "matplotlib" in sys.modules else pools.spare() as pool:
         sent = {}
         if pool:
-            sent = {name: pool.submit(_write, view, name, folder.absolute()) for name in SECTIONS}
+            copy = _to_send(view.results)
+            sent = {name: pool.submit(_write, copy, name, folder.absolute()) for name in SECTIONS}
 
         def images(section: str) -> Images:
             drawn = sent[section].result() if sent else None

@@ -21,7 +21,7 @@ from wekahar.report import (
 )
 from wekahar.report.gallery import Images
 from wekahar.report.page import Section
-from wekahar.report.results import COLUMNS, Results
+from wekahar.report.results import Results
 from wekahar.report.table import Table, as_text
 from wekahar.report.view import View
 from wekahar.text import distinct, printable
@@ -124,10 +124,7 @@ class Report(Results):
 
     def write_report(self, folder: Path) -> None:
         """The page, the methods, the Experimenter's file, each table for papers, each figure."""
-        # Workers get a view of their own, which stays as it is while it is sent.
-        tables = {name: getattr(self, name) for name in COLUMNS}
-        plain = Results(self.run, **tables | {"predictions": self.predictions[:0]})
-        with gallery.writing(View(plain), folder / "figures") as drawn:
+        with gallery.writing(self.view, folder / "figures") as drawn:
             self._write_tables_for_papers(folder / "tables")
             text = "\n\n".join([methods.paragraph(self.view), *methods.citations(self.view)])
             (folder / "methods.txt").write_text(printable(text) + "\n", "utf-8")

@@ -117,6 +117,14 @@ def cut_by(
     ]
 
 
+def recording_rates(segments: Iterable[Segment]) -> dict[str, float]:
+    """Each recording's median rate, by its name."""
+    by_recording: dict[str, list[Segment]] = {}
+    for segment in segments:
+        by_recording.setdefault(segment.recording, []).append(segment)
+    return {name: median_rate(own) for name, own in by_recording.items()}
+
+
 def median_rate(segments: Iterable[Segment]) -> float:
     """The median of the segments' rates, weighted by duration, to three significant figures."""
     measured = np.array([(s.rate, s.duration) for s in segments if s.samples > 1])

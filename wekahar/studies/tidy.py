@@ -23,7 +23,7 @@ _AFTER = ORDER.index("classifier") + 1
 _COLUMN = {key: key for key in ("part", *ORDER[:_AFTER], "protocol", *ORDER[_AFTER:])}
 _COLUMN["select"] = "selector"
 GRID = list(_COLUMN.values())
-Rows = list[tuple[Any, ...]]  # of a tidy table: its `COLUMNS`, after the cell
+Entries = list[tuple[Any, ...]]  # of a tidy table: its `COLUMNS`, after the cell
 
 
 def _text(value: Any, separator: str) -> str:
@@ -65,7 +65,7 @@ def _scores(cell: Cell, tally: Floats) -> dict[str, Any]:
     return scores | {"windows": int(tally[1].sum())}
 
 
-def _counts(cell: Cell) -> Rows:
+def _counts(cell: Cell) -> Entries:
     """In the order of the table's rows."""
     table, rows = cell.folds[0].table, np.concatenate([fold.test for fold in cell.folds])
     predicted = np.concatenate([fold.predicted for fold in cell.folds])[np.argsort(rows)]
@@ -76,13 +76,13 @@ def _counts(cell: Cell) -> Rows:
     return [(who, table.labels[a], table.labels[b], n) for (who, a, b), n in found.items()]
 
 
-def _classes(cell: Cell, tally: Floats) -> Rows:
+def _classes(cell: Cell, tally: Floats) -> Entries:
     scores = metrics.per_class(tally)
     columns = [scores[name] for name in COLUMNS["classes"][2:-1]]
     return list(zip(cell.folds[0].table.labels, *columns, tally[1].astype(int), strict=True))
 
 
-def _folds(cell: Cell, tallies: Floats) -> Rows:
+def _folds(cell: Cell, tallies: Floats) -> Entries:
     scores, rows = metrics.scores(tallies), []
     for index, fold in enumerate(cell.folds):
         own = [scores[name][index] for name in METRICS]
@@ -91,7 +91,7 @@ def _folds(cell: Cell, tallies: Floats) -> Rows:
     return rows
 
 
-def _selections(cell: Cell) -> Rows:
+def _selections(cell: Cell) -> Entries:
     """Fold 0 is a choice made once, on the whole table. PCA's choice is of axes."""
     folds = dict(enumerate(cell.folds, 1))
     if cell.settings["fit_on"] == "table":
@@ -106,7 +106,7 @@ def _selections(cell: Cell) -> Rows:
     return rows
 
 
-def _curves(cell: Cell) -> Rows:
+def _curves(cell: Cell) -> Entries:
     return [
         (number, epoch, loss)
         for number, fold in enumerate(cell.folds, 1)
@@ -114,7 +114,7 @@ def _curves(cell: Cell) -> Rows:
     ]
 
 
-def _details(cell: Cell, tallies: Floats, decoding: Decoding) -> dict[str, Rows]:
+def _details(cell: Cell, tallies: Floats, decoding: Decoding) -> dict[str, Entries]:
     tables = {
         "counts": _counts(cell),
         "classes": _classes(cell, tallies.sum(axis=0)),
@@ -133,7 +133,7 @@ def tabulate(
 ) -> dict[str, pd.DataFrame]:
     """Every table but the paper's."""
     results, windows = [], []
-    details: dict[str, Rows] = defaultdict(list)
+    details: dict[str, Entries] = defaultdict(list)
     for number, cell in enumerate(cells, 1):
         row: dict[str, Any] = {"cell": number, **grid_values(cell), "windows": 0}
         row |= {"status": "ok", "reason": "", "lost_classes": ""}
