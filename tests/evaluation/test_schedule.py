@@ -114,10 +114,11 @@ def test_a_worker_that_was_started_early_does_the_work():
     before, resources = set(psutil.Process().children()), Resources(jobs=2, cache=False)
     resources.start_early()
     resources.start_early()
-    (early,) = set(psutil.Process().children()) - before
+    early = {each.pid for each in set(psutil.Process().children()) - before}
     schedule.run([only := task("a", lambda: {"pid": np.array(os.getpid())})], resources)
-    assert only.result["pid"] == early.pid
-    assert os.getsid(early.pid) == os.getsid(0) and os.getpgid(early.pid) != os.getpgid(0)
+    pid = int(only.result["pid"])
+    assert pid in early and len(early) == 2
+    assert os.getsid(pid) == os.getsid(0) and os.getpgid(pid) != os.getpgid(0)
 
 
 @pytest.mark.parametrize("terminal", [False, True])

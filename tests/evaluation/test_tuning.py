@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.model_selection import GridSearchCV, GroupKFold, KFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -64,6 +64,18 @@ def test_a_grid_search_gets_the_subjects_as_groups(cv):
         for each in (search, KNeighborsClassifier(61))
     )
     assert found.predictions.equals(expected.predictions)
+
+
+@pytest.mark.parametrize(("cv", "said"), [(KFold(2), True), (GroupKFold(2), False), (2, False)])
+def test_a_search_that_is_told_to_split_by_row_is_called_out(caplog, cv, said):
+    search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]}, cv=cv)
+    wekahar.evaluate(blobs(), make_pipeline(StandardScaler(), search), cv="split")
+    assert ("GridSearchCV splits by row" in caplog.text) == said
+
+
+def test_scikit_learn_s_own_tuner_is_called_out(caplog):
+    wekahar.evaluate(blobs(), "RidgeClassifierCV", cv="split")
+    assert "RidgeClassifierCV splits by row" in caplog.text
 
 
 def test_weka_s_own_tuner_is_called_out(caplog):

@@ -192,3 +192,47 @@ def test_a_summary_is_in_the_export_s_own_zone(tmp_path, study, app, hour):
 def test_a_paused_recording_gets_no_dates(tmp_path):
     events = f'"PAUSE",4,{START + 4},""\n"START",4,{START + 900},""\n'
     assert not wekahar.read(phyphox(tmp_path, events)).segments[0].dated
+
+
+def test_a_pattern_that_fits_a_zip_inside_and_out_is_refused(tmp_path):
+    for who, day in STUDY:
+        zipped(sensor_logger(tmp_path / who / day))
+    with pytest.raises(DataError, match=r"'ann'.*'sit'.*\{subject}/\*'.*\{subject}.zip/\*.csv'"):
+        wekahar.read(tmp_path, pattern="{subject}/*.csv")
+    assert wekahar.read(tmp_path, pattern="{subject}/*").subjects == ["ann", "bob"]
+    assert wekahar.read(tmp_path, pattern="{subject}.zip/*.csv").subjects == ["sit", "walk"]
+    assert wekahar.read(tmp_path / "ann", pattern="{subject}/*.csv").subjects == ["sit", "walk"]
+
+
+def diary_of(tmp_path, start, end):
+    (diary := tmp_path / "diary.csv").write_text(f"start,end,activity\n{start},{end},a\n")
+    return diary
+
+
+@pytest.mark.parametrize("day", ["", "2025-05-06 "])
+@pytest.mark.parametrize(
+    ("app", "timezone", "hour", "start"),
+    [
+        (sensor_logger, None, 10, 2),
+        (sensor_logger, "Europe/London", 15, 2),
+        (phyphox, None, 16, 1.5),
+        (phyphox, "Europe/London", 15, 1.5),
+    ],
+)
+def test_a_diary_is_on_the_phone_s_clock(tmp_path, app, timezone, hour, start, day):
+    diary = diary_of(tmp_path, f"{day}{hour}:15:02", f"{day}{hour}:15:06")
+    found = wekahar.read(zipped(app(tmp_path / "monday")), intervals=diary, timezone=timezone)
+    assert [(round(s.start, 2), s.samples) for s in found.labelled] == [(start, 200)]
+
+
+def test_a_diary_may_count_from_1970_beside_a_clock_from_zero(tmp_path):
+    diary = diary_of(tmp_path, START + 2, START + 6)
+    found = wekahar.read(phyphox(tmp_path / "monday"), intervals=diary)
+    assert [(round(s.start, 2), s.samples) for s in found.labelled] == [(1.5, 200)]
+
+
+def test_times_that_fit_the_day_and_the_stopwatch_are_refused(tmp_path):
+    folder = phyphox(tmp_path / "monday")
+    (folder / "meta/time.csv").write_text(f'{EVENTS}"START",0,1746489603,"00:00:03 UTC+00:00"\n')
+    with pytest.raises(DataError, match="time of day or .*since the start"):
+        wekahar.read(folder, intervals=diary_of(tmp_path, "0:00:04", "0:00:06"))

@@ -22,16 +22,25 @@ def starting(start):
     return NEW.assign(time=pd.Timestamp(start) + pd.to_timedelta(NEW["time"], "s"))
 
 
-def test_times_of_day_are_not_passed_off_as_hours_or_dates(model, tmp_path, caplog):
-    frame = starting("2026-03-04 23:59:30")
+def test_times_of_day_give_hours_but_no_dates(model, tmp_path, caplog):
+    frame = starting("2026-03-04 23:59:50")
     frame.assign(time=frame["time"].dt.strftime("%H:%M:%S.%f")).to_csv(
         tmp_path / "night.csv", index=False
     )
     labels = wekahar.predict(model, tmp_path / "night.csv")
-    labels.summary("hour")
-    assert "hours of night.csv count from the first sample" in caplog.text
+    hours, days = labels.summary("hour"), labels.summary("day")
+    assert list(hours["hour"]) == ["day 1 23:00", "day 2 00:00"]
+    assert (list(days["day"]), days["wear"][0], hours["wear"][0]) == (["day 1", "day 2"], 10, 10)
+    wekahar.draw_timeline(labels, tmp_path / "night.svg")
+    assert ">23:59:54<" in (tmp_path / "night.svg").read_text()
+    assert "count from the first sample" not in caplog.text
     with pytest.raises(WekaharError, match="night.csv.*times of day are not enough"):
         labels.to_csv(tmp_path / "a.csv", clock=True)
+
+
+def test_hours_with_no_clock_are_said_to_count_from_the_start(model, caplog):
+    assert list(wekahar.predict(model, NEW).summary("hour")["hour"]) == ["hour 1"]
+    assert "count from the first sample" in caplog.text
 
 
 @pytest.mark.parametrize(

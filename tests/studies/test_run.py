@@ -73,6 +73,23 @@ def test_pca_chooses_its_axes_on_the_training_subjects(tmp_path):
     assert chosen.groupby("cell")["feature"].sum().tolist() == ["yz", "xy"]
 
 
+@pytest.mark.parametrize("rest", ["negative", "binary"])
+def test_a_scenario_that_loses_an_activity_is_flagged(tmp_path, rest):
+    frame = study_frame()
+    (tmp_path / "s.toml").write_text('Moving = ["walk", "run"]\nStill = ["sit"]')
+    study = wekahar.run(
+        "exp3",
+        frame[(frame["activity"] != "run") | (frame["time"] < 7)],
+        scenarios=tmp_path / "s.toml",
+        window="10s",
+        rest=rest,
+        classifier="ZeroR",
+        select="none",
+        protocol="held-out",
+    )
+    assert list(study.results["lost_classes"]) == ["run", ""]
+
+
 @pytest.mark.slow
 def test_a_sweep_flags_lost_classes_and_skips_what_it_cannot_cut(tmp_path):
     frame = study_frame()

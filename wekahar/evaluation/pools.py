@@ -52,10 +52,9 @@ def _launch(jobs: int) -> Launch:
 
 
 def start_early(jobs: int) -> None:
-    """Start all the workers but one, which leaves this process a core for its own work."""
     launch = _launch(jobs)
     with _lock:
-        _idle.extend(Worker(launch) for _ in range(jobs - 1 - len(_idle)))
+        _idle.extend(Worker(launch) for _ in range(jobs - len(_idle)))
 
 
 class _Crew:

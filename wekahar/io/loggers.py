@@ -41,7 +41,7 @@ class Export:
         events = records(self.files.get("meta/time.csv"))
         return [event for event in events if event.get("event") == "START"]
 
-    @property
+    @cached_property
     def epoch(self) -> float | None:
         """When phyphox's clock showed zero, in UTC. That clock stops in a pause, so has no one."""
         if len(self._starts) != 1:

@@ -65,8 +65,24 @@ class Pattern:
         for path, within, of_export in self._paths(source, export):
             for form in _export_forms(path) if of_export else _file_forms(path):
                 if splits := self._template.splits(form):
-                    return _Match(source.name, form, splits, within, of_export)
+                    match = _Match(source.name, form, splits, within, of_export)
+                    if export and not of_export:
+                        self._refuse_both_ways(match, export)
+                    return match
         return None
+
+    def _refuse_both_ways(self, inside: _Match, export: loggers.Export) -> None:
+        """`{subject}/*.csv` fits `ann/monday.zip` as one file, and also fits the files in it."""
+        folders, _, last = self.text.rpartition("/")
+        if not export.folder.lower().endswith(".zip") or last.lower() != "*.csv":
+            return
+        whole = self._template.splits(f"{export.folder[:-4]}.csv")
+        if whole and whole[0] != inside.splits[0] and ".zip" not in folders.lower():
+            raise DataError(
+                f"--pattern can read {export.folder} as {_shown(whole[0])} or as "
+                f"{_shown(inside.splits[0])}. Write '{folders}/*' for the first, or "
+                f"'{folders}.zip/{last}' for the second."
+            )
 
     def _paths(self, source: Source, export: loggers.Export | None) -> list[tuple[str, str, bool]]:
         """The paths that may stand for a file, best first, each with `within` and `export`."""

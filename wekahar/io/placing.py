@@ -16,6 +16,7 @@ from wekahar.io.text.dates import DAY
 
 Span = tuple[float, float]
 SHEET_EPOCH = 25_569  # 1970, in a spreadsheet's days
+LEAST_STAMP = 1e8  # A larger number is a time since 1970.
 AS_DATES, AS_TIMES, SINCE_1970 = "as dates", "as times of day", "as time since 1970"
 _ZONE_ADVICE = "Name the zone of the times that give none, like --timezone Europe/Oslo"
 
@@ -50,6 +51,13 @@ class Timeline:
     rate: float | None = None
     stretches: Sequence[Span] = ()  # the first and last time of each unbroken run
     export: str = ""  # the name of the app's zip or folder that it is in
+    zone: tzinfo | None = None  # the phone's, if its app tells
+    epoch: float | None = None  # when a clock with no dates showed zero, in UTC, if its app tells
+
+    def with_dates(self, epoch: float) -> Timeline:
+        first, last = self.first + epoch, self.last + epoch
+        stretches = [(start + epoch, end + epoch) for start, end in self.stretches]
+        return replace(self, first=first, last=last, stretches=stretches, dated=True, utc=True)
 
     def meets(self, span: Span) -> int:
         """How many of its stretches a span of its clock meets."""
@@ -84,12 +92,36 @@ class Placing:
 
     def _place(self, rows: list[Interval], line: Timeline) -> tuple[list[Span | None], str]:
         """Each row's span on the recording's clock, if it falls there, and how it was read."""
+        if line.dated or (epoch := line.epoch) is None or not self._may_be_dated(rows, line):
+            return self._place_by_clock(rows, line)
+        found, how = self._place_by_clock(rows, line.with_dates(epoch))
+        spans = [span and (span[0] - epoch, span[1] - epoch) for span in found]
+        if self.kind == "times":
+            elapsed, as_elapsed = self._place_by_clock(rows, line)
+            if any(spans) and spans.count(None) == elapsed.count(None):
+                raise self._error(
+                    next(row for row, span in zip(rows, spans, strict=True) if span),
+                    f"in {line.recording}, this could be a time of day or the time since the "
+                    "start. Add dates, or give seconds",
+                )
+            if elapsed.count(None) <= spans.count(None):
+                return elapsed, as_elapsed
+        return spans, how
+
+    def _may_be_dated(self, rows: list[Interval], line: Timeline) -> bool:
+        if self.kind == "times":
+            return bool(self.zone or line.zone)
+        return self.kind == "dates" or (self.kind == "numbers" and rows[0].start > LEAST_STAMP)
+
+    def _place_by_clock(
+        self, rows: list[Interval], line: Timeline
+    ) -> tuple[list[Span | None], str]:
         bounds = np.array([(row.start, row.end) for row in rows])
         if self.kind == "samples":
             if not line.rate:
                 raise DataError(f"{self.name} counts samples. Give its times in seconds.")
             bounds, how = bounds / line.rate + line.first, "as numbers of samples"
-        elif self.kind == "numbers" and line.dated and bounds.min() > 1e8:
+        elif self.kind == "numbers" and line.dated and bounds.min() > LEAST_STAMP:
             scale = min((1, 1e-3, 1e-6, 1e-9), key=lambda s: abs(bounds.min() * s - line.first))
             bounds, how = bounds * scale + self._east(rows[0], line), SINCE_1970
         elif self.kind == "numbers" and not self.scale and _are_sheet_days(bounds, line):
@@ -145,7 +177,8 @@ class Placing:
     def _readings(self, row: Interval, line: Timeline, shift: float) -> list[Span]:
         """All that a row's times can mean on the recording's clock, `shift` seconds on."""
         walls = row.start + shift, row.end + shift
-        zoned = [zone or (self.zone if line.dated else None) for zone in row.zones]
+        home = self.zone or (line.zone if line.utc else None)
+        zoned = [zone or (home if line.dated else None) for zone in row.zones]
         if not all(zoned):
             if line.utc:
                 cause = f"this time has no time zone, but those of {line.recording} have one"

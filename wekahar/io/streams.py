@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from wekahar.errors import DataError, listing
-from wekahar.io import devices, units
+from wekahar.io import devices, units, zones
 from wekahar.io.intervals import Timeline
 from wekahar.io.paths import Named
 from wekahar.io.reading import NoSignal, Reading, SensorColumn, TypeColumn
@@ -216,6 +216,7 @@ class _File:
             clock=reading.start,
             dated=reading.dated and not doubt,
             utc=reading.utc,
+            time_of_day=bool(reading.dates and not reading.dated),
             scale=conversion.scale,
             zero=conversion.zero,
             take=f"{self.named.take}/{key[1]}",
@@ -232,12 +233,14 @@ class _File:
             reading.tick,
             reading.dated,
             reading.utc,
-            time_of_day=bool(reading.dates and not reading.dated),
+            time_of_day=like.time_of_day,
             doubt=doubt,
             rate=reading.rate or max(wholes, key=lambda whole: whole.duration).rate,
             stretches=spans,
-            export=self.named.export.name if self.named.export else "",
         )
+        if export := self.named.export:
+            zone = zones.named(export.timezone)
+            timeline = replace(timeline, export=export.name, zone=zone, epoch=export.epoch)
         sleeps = reading.device == "ActiGraph" and not reading.scales
         watched = Sensor("acc", gravity=False) if kind == "linear" else Sensor(kind)
         runs = [] if kind == "gravity" else track.screen.runs(watched, conversion.scale, sleeps)
@@ -301,6 +304,7 @@ class _File:
         """The faults that were found, and those that the file records, on the recording's time."""
         first, starts = wholes[0], [whole.start for whole in wholes]
         about = Fault("", 0, 0, recording=first.recording, dated=first.dated, utc=first.utc)
+        about = replace(about, time_of_day=first.time_of_day)
         for run in runs:
             whole = wholes[int(np.searchsorted(starts, run.start, "right")) - 1]
             end, cut = run.end + np.nan_to_num(1 / whole.rate), run.kind in quality.INVENTED

@@ -80,8 +80,7 @@ def notice_pooled(streams: list[Series]) -> None:
 def date_exports(streams: list[Series]) -> None:
     """Date the clocks that count from zero, where their export tells when that was."""
     for stream in streams:
-        export = stream.named.export
-        if export and not stream.timeline.dated and (epoch := export.epoch):
+        if not stream.timeline.dated and (epoch := stream.timeline.epoch):
             stream.date(epoch)
 
 

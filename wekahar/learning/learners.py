@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from sklearn.base import clone, is_classifier
+from sklearn.model_selection._search import BaseSearchCV
+from sklearn.pipeline import Pipeline
 from sklearn.utils.discovery import all_estimators
 
 from wekahar.bridge import options as weka_options
@@ -108,7 +110,11 @@ class Learner:
 
     def own_tuner(self) -> str | None:
         """The name of a part of it that chooses options on folds by row."""
-        return None
+        last = self.estimator[-1] if isinstance(self.estimator, Pipeline) else self.estimator
+        by_row = type(last).__name__ in ("LogisticRegressionCV", "RidgeClassifierCV")
+        if isinstance(last, BaseSearchCV) and hasattr(last.cv, "get_metadata_routing"):
+            by_row = not last.cv.get_metadata_routing().consumes("split", ["groups"])
+        return type(last).__name__ if by_row else None
 
 
 class WekaLearner(Learner):

@@ -36,8 +36,9 @@ class Labels:
     """`windows` has a row for each window. Times are seconds since the recording's start.
 
     Beside COLUMNS it holds `subject`, `stretch` (of unbroken signal), `epoch` (the recording's
-    start in seconds since 1970, if known), `zone` ("Z" for UTC), `truth` (the data's own label at
-    the centre), `unsmoothed`, `unfamiliarity`, `size` (of the signal, in m/s²) and `turned`.
+    start in seconds since 1970, if known), `zone` ("Z" for UTC), `time_of_day` (its start in
+    seconds since midnight, if it has such times but no dates), `truth` (the data's own label at the
+    centre), `unsmoothed`, `unfamiliarity`, `size` (of the signal, in m/s²) and `turned`.
     """
 
     windows: pd.DataFrame
@@ -56,7 +57,7 @@ class Labels:
         start = rows["start"].where(~follows, (rows["start"] + rows["end"].shift()) / 2).round(3)
         end = start.shift(-1).where(follows.shift(-1, fill_value=False), rows["end"])
         runs = (~follows | (rows["activity"] != rows["activity"].shift())).cumsum()
-        how = dict.fromkeys([*COLUMNS, "subject", "epoch", "zone"], "first")
+        how = dict.fromkeys([*COLUMNS, "subject", "epoch", "zone", "time_of_day"], "first")
         how |= {"end": "last", "confidence": "mean"}
         merged = rows.assign(start=start, end=end).groupby(runs.to_numpy()).agg(how)
         return merged.round({"confidence": 4}).reset_index(drop=True)
@@ -158,7 +159,7 @@ def written(rows: pd.DataFrame, clock: bool) -> pd.DataFrame:
     """The columns of a file of labels."""
     if not clock:
         return rows[COLUMNS]
-    if names := summary.undated(rows):
+    if len(names := rows.loc[rows["epoch"].isna(), "recording"].unique()):
         raise DataError(
             f"--clock needs dates, and found none in {listing(names, 3)}. Seconds or times of day "
             "are not enough: drop --clock. Dates such as 03/04/2026 need --date-order."
@@ -181,7 +182,8 @@ def assemble(
     names = [spelt.get(match_key(name), name) for name in recordings.activities]
     truth = np.array([*names, None])[stretches.codes(owners, centres, recordings.activities)]
     rows = rows.assign(
-        epoch=np.array([s.clock - s.start if s.dated else np.nan for s in segments])[owners],
+        epoch=np.array([s.epoch if s.dated else np.nan for s in segments])[owners],
+        time_of_day=np.array([s.epoch if s.time_of_day else np.nan for s in segments])[owners],
         zone=np.array(["Z" if segment.utc else "" for segment in segments], object)[owners],
         truth=pd.Categorical(truth, list(dict.fromkeys([*model.card.labels, *names]))),
     )
@@ -214,6 +216,7 @@ def _with_faults(rows: pd.DataFrame, stretches: Stretches, cut: Cut) -> pd.DataF
                 "end": np.minimum(starts + length, fault.end).round(3),
                 "stretch": len(stretches.segments) + len(frames),
                 "epoch": fault.epoch if fault.dated else np.nan,
+                "time_of_day": fault.epoch if fault.time_of_day else np.nan,
                 "zone": "Z" if fault.utc else "",
                 "broken": fault.kind != "idle",
             }

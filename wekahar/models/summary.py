@@ -20,13 +20,12 @@ def check_period(by: str) -> None:
 def periods(bouts: pd.DataFrame, by: str, timezone: str | None) -> tuple[Floats, list[str]]:
     """The edges of the hours or days that one recording's bouts touch, on its own time, and names.
 
-    With no dates, they count from the recording's start. A day may have 23 or 25 hours.
+    With no dates or times of day, they count from its start. A day may have 23 or 25 hours.
     """
     size, epoch, utc = PERIODS[by], bouts["epoch"].iloc[0], bouts["zone"].iloc[0] == "Z"
     first, last = bouts["start"].min(), bouts["end"].max()
     if np.isnan(epoch):
-        numbers = np.arange(first // size, np.ceil(last / size) + 1).astype(int)
-        return numbers * float(size), [f"{by} {number + 1}" for number in numbers[:-1]]
+        return _undated_periods(first, last, by, bouts["time_of_day"].iloc[0])
     # Every zone's hours and days begin on a quarter of an hour of UTC.
     grid = np.arange((epoch + first) // 900 - 104, (epoch + last) // 900 + 105) * 900
     stamps = pd.to_datetime(grid, unit="s", utc=utc)
@@ -38,6 +37,17 @@ def periods(bouts: pd.DataFrame, by: str, timezone: str | None) -> tuple[Floats,
     low, high = np.searchsorted(edges, first + 1e-3) - 1, np.searchsorted(edges, last - 1e-3)
     zone = " UTC" if utc and not timezone and by == "day" else ""
     return edges[low : high + 1], [name + zone for name in names[begins[low:high]]]
+
+
+def _undated_periods(first: float, last: float, by: str, clock: float) -> tuple[Floats, list[str]]:
+    """`clock` is the time of day at the recording's start, or NaN."""
+    size, ahead = PERIODS[by], np.nan_to_num(clock)
+    numbers = np.arange((first + ahead) // size, np.ceil((last + ahead) / size) + 1).astype(int)
+    if by == "hour" and not np.isnan(clock):
+        names = [f"day {hour // 24 + 1} {hour % 24:02}:00" for hour in numbers[:-1]]
+    else:
+        names = [f"{by} {number + 1}" for number in numbers[:-1]]
+    return numbers * float(size) - ahead, names
 
 
 def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFrame:
@@ -56,15 +66,16 @@ def by_period(bouts: pd.DataFrame, by: str, timezone: str | None) -> pd.DataFram
     return pd.concat(frames, ignore_index=True).set_axis(columns, axis=1)
 
 
-def undated(rows: pd.DataFrame) -> list[str]:
-    """The recordings among these windows or bouts that have no dates."""
-    return list(rows.loc[rows["epoch"].isna(), "recording"].unique())
+def unclocked(bouts: pd.DataFrame) -> list[str]:
+    """The recordings among these bouts that have neither dates nor times of day."""
+    lacking = bouts["epoch"].isna() & bouts["time_of_day"].isna()
+    return list(bouts.loc[lacking, "recording"].unique())
 
 
 def _notice_clocks(bouts: pd.DataFrame, by: str, timezone: str | None) -> None:
     """Say where the periods are not those of the wearer's clock."""
-    if names := undated(bouts):
-        notice(f"with no dates, the {by}s of {listing(names, 3)} count from the first sample.")
+    if names := unclocked(bouts):
+        notice(f"with no clock, the {by}s of {listing(names, 3)} count from the first sample.")
     in_utc = bouts.loc[bouts["epoch"].notna() & (bouts["zone"] == "Z"), "recording"].unique()
     if len(in_utc) and not timezone:
         notice(

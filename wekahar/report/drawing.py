@@ -94,8 +94,11 @@ class Picture:
     def render(self, kind: str) -> bytes:
         content = io.BytesIO()
         undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
+        if engine := self.figure.get_layout_engine():
+            # Once, for all formats. Left to itself, savefig would also draw everything twice.
+            engine.execute(self.figure)
+            self.figure.set_layout_engine(None)
         self.figure.savefig(content, format=kind, dpi=150, metadata=undated)
-        self.figure.set_layout_engine(None)  # Laid out once, for all formats.
         return content.getvalue()
 
     def address(self) -> str:

@@ -58,7 +58,7 @@ class Row:
             then, now = stamps.tz_convert(zones.named(self.timezone))
             seconds += int((now.utcoffset() - then.utcoffset()).total_seconds())
         minutes = f"{seconds // 3600}:{seconds // 60 % 60:02}"
-        return f"{minutes}:{seconds % 60:02}" if exact or np.isnan(epoch) else minutes
+        return f"{minutes}:{seconds % 60:02}" if exact or summary.unclocked(self.bouts) else minutes
 
 
 def picture_kind(path: PathLike) -> str:
@@ -71,14 +71,14 @@ def _rows(labels: Labels) -> Iterator[Row]:
     windows = labels.windows.groupby("recording", sort=False)
     for recording, bouts in labels.bouts.groupby("recording", sort=False):
         edges, days = summary.periods(bouts, "day", labels.timezone)
-        first, last, dated = bouts["start"].min(), bouts["end"].max(), bouts["epoch"].notna().all()
+        first, last = bouts["start"].min(), bouts["end"].max()
         for day, midnight, next_day in zip(days, edges, edges[1:], strict=False):
             start, end = midnight, next_day
             if last - first < WHOLE_DAYS:
                 start, end = max(start, first), min(end, last)
             own = bouts[(bouts["end"] > start) & (bouts["start"] < end)]
             title = f"{recording}: {day}"
-            if not dated:
+            if summary.unclocked(bouts):
                 title = f"{title if len(days) > 1 else recording}, by time since its start"
             if len(own):
                 yield Row(

@@ -40,8 +40,9 @@ class Fault:
     recording: str = ""
     subject: str = ""
     epoch: float = 0.0  # add it to `start` for the file's own time
-    dated: bool = False  # these two are as in Segment
+    dated: bool = False  # these three are as in Segment
     utc: bool = False
+    time_of_day: bool = False
 
     @property
     def duration(self) -> float:

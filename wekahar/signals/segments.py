@@ -27,6 +27,7 @@ class Segment:
     clock: float = 0.0  # the file's own time at `start`, in seconds
     dated: bool = False  # whether `clock` counts from 1970
     utc: bool = False  # whether it does so in a known zone
+    time_of_day: bool = False  # whether `clock` counts from a midnight of no known date
     joined: bool = False  # whether only a change of label parts it from the segment before
     scale: float = 1.0  # a value in SI units is (stored - zero) * scale
     zero: float = 0.0

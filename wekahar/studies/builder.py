@@ -45,6 +45,7 @@ class Cell:
     learner: Learner | None = None
     folds: list[Fold] = field(default_factory=list)
     skipped: Exception | None = None
+    lost: list[str] = field(default_factory=list)  # activities that gave no window
 
 
 def _key(settings: Settings, names: tuple[str, ...]) -> Key:
@@ -208,8 +209,8 @@ class Builder:
         chosen, by_pca = self._preset(settings["classifier"]), settings["axes"] == "pca"
         if by_pca and settings["continuous"]:
             raise OptionError('axes = "pca" and continuous cannot be used together.')
-        table = self._table(settings | {"axes": "xyz"} if by_pca else settings)
-        (table, steps), learner = arranged(table, chosen, settings), chosen.learner
+        cutting = settings | {"axes": "xyz"} if by_pca else settings
+        (table, steps), learner = arranged(self._table(cutting), chosen, settings), chosen.learner
         if learner.can.raw_windows and table.raw is None:
             raise Unavailable(f"{learner.name} needs raw signals; {table.origin.name} has none.")
         parts = self._split(settings, table)  # A bad split is refused before any SMOTE.
@@ -224,7 +225,13 @@ class Builder:
             folds = self._leaking_folds(settings, table, learner, steps)
         effect = _cutting(settings, table) | {"folds": len(folds)}
         effect |= {"augment": steps.augment, "continuous": steps.continuous}
-        return Cell(settings | effect, table, learner, folds)
+        return Cell(settings | effect, table, learner, folds, lost=self._lost(cutting, table))
+
+    def _lost(self, settings: Settings, table: FeatureTable) -> list[str]:
+        if (scenario := settings["scenario"]) is None:
+            return [name for name in self.activities if name not in table.labels]
+        cut = self._extract(settings).labels
+        return [name for name in self.scenarios[scenario] if name not in cut]
 
     def _leaking_folds(
         self, settings: Settings, table: FeatureTable, learner: Learner, steps: Steps

@@ -51,7 +51,7 @@ class Engine:
         """The facts of the run, and its tidy tables. If a cell fails, the rest still finish."""
         self._announce()
         self.plan.run()
-        tables, origin = tidy.tabulate(self.cells, self.activities, self.decoding), self.data.origin
+        tables, origin = tidy.tabulate(self.cells, self.decoding), self.data.origin
         name = (
             f"{origin.name}: for real data, pass --data FOLDER" if origin.simulated else origin.name
         )

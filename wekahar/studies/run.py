@@ -96,6 +96,9 @@ def conduct(
     for folder in filter(None, (out, arff_to)):
         files.check_folder(folder)
     _check(out, names, inputs)
+    may_be_finished = out and experiment["cache"] and Path(out, "run.json").exists()
+    if not may_be_finished:
+        _start_workers(experiment)
     source = experiment["data"] if in_memory is None else in_memory
     reading = experiment.settings | {"sensors": sensing.to_read(experiment)}
     if isinstance(in_memory, Data):  # The file's keys were for reading its own data.
@@ -108,8 +111,7 @@ def conduct(
         finished = _finished(experiment, Path(out), arff_to, facts["fingerprint"])
         if finished:
             return finished
-    if len(experiment.cells()) >= MANY_CELLS:
-        Resources(**settled(Running, experiment.settings)).start_early()
+    _start_workers(experiment)
 
     engine = Engine(experiment, data, whole=in_memory is None)
     wanted = (
@@ -122,6 +124,11 @@ def conduct(
     if out:
         study._save(Folder(Path(out), inputs), names)
     return study
+
+
+def _start_workers(experiment: Experiment) -> None:
+    if len(experiment.cells()) >= MANY_CELLS:
+        Resources(**settled(Running, experiment.settings)).start_early()
 
 
 def _outputs(experiment: Experiment, out: PathLike | None) -> list[str]:

@@ -128,21 +128,17 @@ def _details(cell: Cell, tallies: Floats, decoding: Decoding) -> dict[str, Entri
     return tables
 
 
-def tabulate(
-    cells: Sequence[Cell], activities: Sequence[str], decoding: Decoding
-) -> dict[str, pd.DataFrame]:
+def tabulate(cells: Sequence[Cell], decoding: Decoding) -> dict[str, pd.DataFrame]:
     """Every table but the paper's."""
     results, windows = [], []
     details: dict[str, Entries] = defaultdict(list)
     for number, cell in enumerate(cells, 1):
         row: dict[str, Any] = {"cell": number, **grid_values(cell), "windows": 0}
-        row |= {"status": "ok", "reason": "", "lost_classes": ""}
+        row |= {"status": "ok", "reason": "", "lost_classes": ", ".join(cell.lost)}
         results.append(row)
         if cell.table is None:
             row |= {"status": "skipped", "reason": str(cell.skipped)}
             continue
-        if cell.settings["scenario"] is None:
-            row["lost_classes"] = ", ".join(a for a in activities if a not in cell.table.labels)
         try:
             tallies = _tallies(cell)
         except WekaError as error:
