@@ -55,6 +55,10 @@ def reading(name: object, encoding: str | None = None) -> Iterator[None]:
         raise DataError(f"cannot read {name}: {reason}.") from error
 
 
+def unzipped(name: str) -> str:
+    return name[:-3] if name.lower().endswith(".gz") else name
+
+
 @dataclass(frozen=True)
 class Source:
     """One file, on disk or inside the archive at `path`."""
@@ -66,7 +70,11 @@ class Source:
 
     @property
     def suffix(self) -> str:
-        return PurePosixPath(self.name.lower().removesuffix(".gz")).suffix
+        return PurePosixPath(unzipped(self.name).lower()).suffix
+
+    @property
+    def gzipped(self) -> bool:
+        return self.name != unzipped(self.name)
 
     @property
     def packed(self) -> bool:
@@ -85,14 +93,13 @@ class Source:
         """The text in pieces of whole lines, each line ending in a plain line feed."""
         with reading(self.name, self.encoding), ExitStack() as stack:
             packed: Any = stack.enter_context(self.open())
-            zipped = self.name.lower().endswith(".gz")
-            binary: Any = gzip.GzipFile(fileobj=packed) if zipped else packed
+            binary: Any = gzip.GzipFile(fileobj=packed) if self.gzipped else packed
             text, total = decoded(binary, self.encoding), 0
             while block := text.read(BLOCK_CHARACTERS):
                 block += text.readline(limits.LINE_CHARACTERS)
                 self._check_lines(block)
                 total += len(block)
-                if zipped:
+                if self.gzipped:
                     check_size(self.name, total, packed.tell())
                 yield block
 

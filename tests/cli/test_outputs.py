@@ -8,8 +8,8 @@ from typer.testing import CliRunner
 import wekahar
 from wekahar.cli.commands import app
 from wekahar.errors import WekaharError
-from wekahar.files import check_outputs
 from wekahar.io import formats
+from wekahar.outputs import check_outputs
 
 
 def call(line):

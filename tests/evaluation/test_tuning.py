@@ -66,6 +66,7 @@ def test_a_grid_search_gets_the_subjects_as_groups(cv):
     assert found.predictions.equals(expected.predictions)
 
 
+@pytest.mark.filterwarnings("ignore:The groups parameter is ignored")
 @pytest.mark.parametrize(("cv", "said"), [(KFold(2), True), (GroupKFold(2), False), (2, False)])
 def test_a_search_that_is_told_to_split_by_row_is_called_out(caplog, cv, said):
     search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [1]}, cv=cv)

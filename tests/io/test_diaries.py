@@ -5,7 +5,7 @@ import pytest
 
 from wekahar.errors import DataError
 from wekahar.io.diaries import read_diary
-from wekahar.io.intervals import Timeline
+from wekahar.io.placing import Timeline
 from wekahar.sources import file_source
 
 HEADER = "start,end,activity\n"

@@ -11,7 +11,7 @@ from support import G, signal
 
 import wekahar
 from wekahar.errors import DataError
-from wekahar.signals import copies, marks
+from wekahar.signals import fingerprints, marks, overlaps
 
 
 def moving(seed, count=1500):
@@ -116,18 +116,18 @@ def test_marks_move_with_the_samples(cut, scale, axes):
 
 
 def test_long_recordings_keep_a_share_of_their_marks(tmp_path, monkeypatch):
-    monkeypatch.setattr(copies, "MOST_MARKS", 40)
-    monkeypatch.setattr(copies, "CHUNK", 1000)
+    monkeypatch.setattr(overlaps, "MOST_MARKS", 40)
+    monkeypatch.setattr(overlaps, "CHUNK", 1000)
     with pytest.raises(DataError, match="two subjects"):
         folder(tmp_path, {"a/walk.csv": moving(1, 9000), "b/walk.csv": moving(1, 9000)[4321:]})
 
 
 def test_a_fingerprint_knows_content_and_not_names(tmp_path):
     trained = folder(tmp_path / "old", {"1/walk.csv": moving(1, 9000), "2/walk.csv": moving(2)})
-    stored = json.loads(json.dumps(copies.fingerprints(trained)))
+    stored = json.loads(json.dumps(fingerprints.of_subjects(trained)))
     assert len(stored["1"]) == 64
     files = {"1/walk.csv": moving(3), "z/run.csv": (moving(1, 9000)[2000:4000] / G).round(3)}
-    assert copies.trained_on(stored, folder(tmp_path / "new", files)) == ["z/run.csv"]
+    assert fingerprints.trained_on(stored, folder(tmp_path / "new", files)) == ["z/run.csv"]
 
 
 @pytest.mark.slow

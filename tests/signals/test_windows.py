@@ -7,7 +7,9 @@ from support import table_of
 import wekahar
 from wekahar.errors import DataError, OptionError
 from wekahar.signals import windows
-from wekahar.signals.recordings import Origin, Recordings, Segment, Spool
+from wekahar.signals.recordings import Origin, Recordings
+from wekahar.signals.segments import Segment
+from wekahar.signals.spool import Spool
 
 
 def numbered(pieces, rate=20):

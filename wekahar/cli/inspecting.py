@@ -9,7 +9,7 @@ import wekahar
 from wekahar.cli.shared import Data, Json, console, print_json, tell, with_flags
 from wekahar.keywords import given
 from wekahar.options import Cutting, Sourcing
-lazy from wekahar.files import check_outputs
+lazy from wekahar.outputs import check_outputs
 
 
 class Inspecting(Sourcing, Cutting, total=False):

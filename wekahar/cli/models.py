@@ -7,7 +7,7 @@ from typer import Argument
 import wekahar
 from wekahar.cli.shared import Classifier, Data, ModelFile, Output, tell, with_flags
 from wekahar.options import Adapting, Exporting, Training
-lazy from wekahar.files import check_outputs
+lazy from wekahar.outputs import check_outputs
 
 
 @with_flags

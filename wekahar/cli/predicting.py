@@ -13,9 +13,10 @@ from wekahar.errors import DataError, OptionError, listing
 from wekahar.keywords import given
 from wekahar.options import Labelling, Predicting
 from wekahar.text import printable
-lazy from wekahar.files import append_csv, check_outputs
+lazy from wekahar.csvs import append_csv
 lazy from wekahar.models.labels import Labels, check_csv_name, written
 lazy from wekahar.models.summary import check_period
+lazy from wekahar.outputs import check_outputs
 lazy from wekahar.report.table import Table, duration
 lazy from wekahar.report.timeline import picture_kind
 

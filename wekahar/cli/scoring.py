@@ -11,7 +11,7 @@ from wekahar.errors import OptionError, listing
 from wekahar.keywords import declared
 from wekahar.options import Folding, Scoring, Tabling
 lazy from wekahar.features.table import sidecar
-lazy from wekahar.files import check_folder, check_outputs
+lazy from wekahar.outputs import check_folder, check_outputs
 lazy from wekahar.report import why
 lazy from wekahar.tabling import tabled
 

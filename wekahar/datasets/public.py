@@ -7,8 +7,9 @@ from wekahar.datasets.description import Dataset, named, numbers
 from wekahar.datasets.uci import read_uci
 from wekahar.features.table import FeatureTable
 from wekahar.io.folder import read_sources
-from wekahar.io.intervals import Diary, Interval
+from wekahar.io.intervals import Diary
 from wekahar.io.pattern import Pattern
+from wekahar.io.placing import Interval
 from wekahar.io.reading import Options
 from wekahar.signals.recordings import Recordings
 from wekahar.sources import Source

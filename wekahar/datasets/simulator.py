@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wekahar.header import Floats
-from wekahar.signals.recordings import Origin, Recordings, Segment, Spool
+from wekahar.signals.recordings import Origin, Recordings
+from wekahar.signals.segments import Segment
 from wekahar.signals.sensors import GRAVITY, Sensor
+from wekahar.signals.spool import Spool
 
 WRIST_RATE, WRIST_WINDOW, PAPER_WINDOWS = 51.2, 204, 9612
 POCKET_RATE = 20.0

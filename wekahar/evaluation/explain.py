@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from wekahar.evaluation.fold import Fold
+from wekahar.evaluation.fold import Fold, pooled
 from wekahar.features.measures import Measure, columns, measured
 from wekahar.features.table import FeatureTable
 from wekahar.header import Floats, Ints
@@ -61,10 +61,8 @@ class Outcomes:
 
     @classmethod
     def of(cls, folds: Sequence[Fold]) -> Outcomes:
-        table, rows = folds[0].table, np.concatenate([fold.test for fold in folds])
-        order = np.argsort(rows)
-        predicted = np.concatenate([fold.predicted for fold in folds])[order]
-        return cls(table if len(rows) == len(table) else table.take(rows[order]), predicted)
+        table, (rows, predicted) = folds[0].table, pooled(folds)
+        return cls(table if len(rows) == len(table) else table.take(rows), predicted)
 
     @cached_property
     def wrong(self) -> Any:

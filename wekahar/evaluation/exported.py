@@ -13,11 +13,12 @@ from wekahar.evaluation.material import Material, Steps
 from wekahar.evaluation.plan import arranged
 from wekahar.evaluation.splits import split
 from wekahar.features.table import ABOUT, FeatureTable
-from wekahar.files import check_folder, check_outputs, staged
+from wekahar.files import staged
 from wekahar.header import Ints
 from wekahar.keywords import public, settled
 from wekahar.learning.presets import preset
 from wekahar.options import Folding, PathLike, Splitting
+from wekahar.outputs import check_folder, check_outputs
 from wekahar.tabling import tabled
 
 

@@ -1,5 +1,6 @@
 """One fold: what its classifier is given, and what it gave back."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -93,3 +94,10 @@ class Fold:
             width = len(self.columns)
         rows = len(self.train) * (3 if self.steps.augment else 1)
         return self.learner.seconds(rows, width, len(self.table.labels))
+
+
+def pooled(folds: Sequence[Fold]) -> tuple[Ints, Ints]:
+    """The rows that the folds tested, in the table's order, and the label that each was given."""
+    rows = np.concatenate([fold.test for fold in folds])
+    order = np.argsort(rows)
+    return rows[order], np.concatenate([fold.predicted for fold in folds])[order]

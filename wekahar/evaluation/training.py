@@ -21,7 +21,7 @@ from wekahar.models.card import Card
 from wekahar.models.model import Model
 from wekahar.models.stretches import Stretches
 from wekahar.options import Featuring, Running, Training
-from wekahar.signals import copies
+from wekahar.signals import fingerprints
 from wekahar.signals.segments import recording_rates
 from wekahar.tabling import tabled
 from wekahar.text import natural
@@ -122,7 +122,7 @@ def train(data: Any, classifier: Any = None, **options: Unpack[Training]) -> Mod
     model = model_of(fold)
     if table.recordings:
         changes = {
-            "fingerprints": copies.fingerprints(table.recordings),
+            "fingerprints": fingerprints.of_subjects(table.recordings),
             "positions": suiting.positions(table.recordings),
             "training": model.card.training | {"slowest_rate": _slowest_rate(table)},
         }

@@ -17,7 +17,8 @@ from wekahar.keywords import given, public, settled
 from wekahar.options import Cutting, Extracting
 from wekahar.signals import windows
 from wekahar.signals.holes import Holes
-from wekahar.signals.recordings import Origin, Recordings, Segment
+from wekahar.signals.recordings import Origin, Recordings
+from wekahar.signals.segments import Segment
 from wekahar.signals.sensors import UNITS, Sensor, Windows, select
 from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order

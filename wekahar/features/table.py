@@ -13,13 +13,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from wekahar import arff
+from wekahar.csvs import write_csv
 from wekahar.errors import DataError
 from wekahar.features.recipe import Recipe
-from wekahar.files import check_ours, staged_file, write_csv
+from wekahar.files import staged_file
 from wekahar.header import Floats, Header, Ints
 from wekahar.options import Names, PathLike
+from wekahar.outputs import check_ours
 from wekahar.signals.recordings import SIMULATED, Origin, Recordings
 from wekahar.signals.sensors import Windows
+from wekahar.sources import unzipped
 from wekahar.text import distinct, natural, pick
 from wekahar.threads import in_order
 
@@ -29,7 +32,7 @@ _SIDECAR_HEADER = b'"subject","recording","start","end","activity"'
 
 def sidecar(path: Path) -> Path:
     """The CSV of subjects and times beside an ARFF file."""
-    return path.with_name(Path(path.name.removesuffix(".gz")).stem + ".subjects.csv")
+    return path.with_name(Path(unzipped(path.name)).stem + ".subjects.csv")
 
 
 def describe_rows(count: int, **known: Any) -> pd.DataFrame:

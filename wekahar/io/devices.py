@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from wekahar.signals.sensors import GRAVITY
 
 # Spellings of a unit, in lower case with brackets, carets and spaces removed.
-UNITS = {
+ACC_UNITS = {
     "m/s2": r"m/s(ec)?2|m/s/s|m[.*·]?s[-−]2|m_?s2|mps2?",
     "g": r"g|gs|g-?force",
     "mg": r"mg|milli-?g",
@@ -16,7 +16,13 @@ GYRO_UNITS = {
     "deg/s": r"(deg(rees?)?|°|o)/s(ec)?|deg_?s|dps",
 }
 MAG_UNITS = {"uT": r"[uμ]t|micro-?teslas?", "gauss": r"gauss", "T": r"tesla|t(?=[)\]])"}
-UNITS_OF = {"acc": UNITS, "linear": UNITS, "gravity": UNITS, "gyro": GYRO_UNITS, "mag": MAG_UNITS}
+UNITS_OF = {
+    "acc": ACC_UNITS,
+    "linear": ACC_UNITS,
+    "gravity": ACC_UNITS,
+    "gyro": GYRO_UNITS,
+    "mag": MAG_UNITS,
+}
 TO_SI = {
     "m/s2": 1.0,
     "g": GRAVITY,
@@ -38,7 +44,7 @@ TIME_UNITS = {
 
 # Column names, as lower-case words joined by single spaces.
 TRIAL = r"trial|session|recording"
-ROLES = {
+ROLE_NAMES = {
     "subject": r"(subject|subj|sub|user|participant|person|volunteer|patient)"
     r" ?(id|no|number|name|code)?|pid",
     "activity": r"(activity|act) ?(id|label|name|code|type|class)?|(label|class) ?(id|name)?"

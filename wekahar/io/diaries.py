@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from wekahar.errors import DataError, listing, notice
 from wekahar.io import devices, sheets, zones
-from wekahar.io.intervals import Diary, Interval
-from wekahar.io.placing import SHEET_EPOCH
+from wekahar.io.intervals import Diary
+from wekahar.io.placing import SHEET_EPOCH, Interval
 from wekahar.io.rivals import OPTIONS, Rivals
 from wekahar.io.text import columns
 from wekahar.io.text.cells import numbers

@@ -1,6 +1,5 @@
 """Labelling recordings from a diary: which rows are whose, and whether the whole is certain."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,9 +12,8 @@ from wekahar.header import Floats
 from wekahar.io.placing import AS_DATES, AS_TIMES, SINCE_1970, Interval, Placing, Span, Timeline
 from wekahar.io.text.dates import DAY
 from wekahar.signals.notes import Note
+from wekahar.sources import unzipped
 from wekahar.text import match_key
-
-__all__ = ["Diary", "Interval", "Spans", "Timeline"]
 
 
 @dataclass(frozen=True)
@@ -151,7 +149,7 @@ class Diary(Placing):
 
 
 def _folder_and_stem(recording: str) -> str:
-    path = PurePosixPath(re.sub(r"(?i)\.gz$", "", recording))
+    path = PurePosixPath(unzipped(recording))
     return str(path).removesuffix(path.suffix)
 
 
@@ -167,5 +165,5 @@ def _is_file(wanted: str, line: Timeline) -> bool:
     return not wanted or any(
         f"/{name.casefold()}".endswith(ending)
         for path in filter(None, (line.recording, line.export))
-        for name in (path, re.sub(r"(?i)\.gz$", "", path), _folder_and_stem(path))
+        for name in (path, unzipped(path), _folder_and_stem(path))
     )

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from wekahar.io import devices, loggers
 from wekahar.io.text.columns import kind_in, words
-from wekahar.sources import Source, file_source
+from wekahar.sources import Source, file_source, unzipped
 
 _METADATA = "Metadata.csv"
 
@@ -32,7 +32,7 @@ def spaced(text: str) -> str:
 
 
 def _place(source: Source) -> tuple[str, str]:
-    path = PurePosixPath(re.sub(r"(?i)\.gz$", "", source.name))
+    path = PurePosixPath(unzipped(source.name))
     return str(path.parent), spaced(path.stem)
 
 

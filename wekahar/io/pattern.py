@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from wekahar.errors import DataError, OptionError, listing, notice
 from wekahar.io import devices, loggers
-from wekahar.io.template import Field, Split, Template
-from wekahar.sources import Source
+from wekahar.io.template import Field, PathRoles, Template
+from wekahar.sources import Source, unzipped
 from wekahar.text import match_key, natural, tidy
 
 _SUFFIX = r"(?i)\.[a-z][a-z0-9]{1,6}$"
@@ -22,7 +22,7 @@ class _Match:
 
     name: str
     path: str
-    splits: list[Split]
+    splits: list[PathRoles]
     within: str  # the part of the path that is in the data that was given
     export: bool  # whether the path is that of the file's export
 
@@ -42,7 +42,7 @@ class Pattern:
 
     def names_suffix(self, source: Source) -> bool:
         """Whether the pattern spells out this file's suffix."""
-        return bool(source.suffix) and self.text.lower().removesuffix(".gz").endswith(source.suffix)
+        return bool(source.suffix) and unzipped(self.text).lower().endswith(source.suffix)
 
     def assign(self, sources: Iterable[Source]) -> dict[str, dict[str, str]]:
         """What each matching file's path says, by the file's name.
@@ -112,7 +112,7 @@ class Pattern:
         above = folders[: -len(match.within.split("/"))] if match.within else folders
         return any(_has(fields, role) for fields in above for role in ("subject", "activity"))
 
-    def _recording(self, match: _Match, split: Split) -> str:
+    def _recording(self, match: _Match, split: PathRoles) -> str:
         path = f"{match.path}/export" if match.export else match.path  # unlike a file's beside it
         for role in ("position", "sensor"):
             if role in split:  # Its name may stand in a folder's name too.
@@ -121,7 +121,7 @@ class Pattern:
                 path = blanked if blanked != path else path.replace(split[role], "*")
         return path
 
-    def _choose(self, matches: list[_Match]) -> list[Split]:
+    def _choose(self, matches: list[_Match]) -> list[PathRoles]:
         """One split of each path. The subject is never left to chance."""
         plain = [match.splits[0] for match in matches if len(match.splits) == 1]
         known = {role: {match_key(split[role]) for split in plain} for role in self.roles}
@@ -195,7 +195,7 @@ def strays(names: Collection[str], from_path: Mapping[str, Mapping[str, str]]) -
 def _file_forms(path: str) -> Iterator[str]:
     """The ways to write a file's path: with or without its archive's suffix and its own."""
     for each in (re.sub(r"(?i)\.zip/", "/", path), path):
-        unpacked = re.sub(r"(?i)\.gz$", "", each)
+        unpacked = unzipped(each)
         yield from (re.sub(_SUFFIX, "", unpacked), unpacked, each)
 
 
@@ -210,11 +210,11 @@ def _has(fields: list[Field], role: str) -> bool:
     return any(field.role == role for field in fields)
 
 
-def _shown(split: Split) -> str:
+def _shown(split: PathRoles) -> str:
     return " and ".join(f"{role} '{text}'" for role, text in split.items())
 
 
-def _backed(match: _Match, known: dict[str, set[str]]) -> Split | None:
+def _backed(match: _Match, known: dict[str, set[str]]) -> PathRoles | None:
     """The split to take, if its subject is certain.
 
     Where subjects differ, `known` is the evidence: the names in paths that split one way only.
@@ -225,5 +225,5 @@ def _backed(match: _Match, known: dict[str, set[str]]) -> Split | None:
     return splits[0] if len(_subjects(splits)) == 1 else None
 
 
-def _subjects(splits: list[Split]) -> set[str]:
+def _subjects(splits: list[PathRoles]) -> set[str]:
     return {split.get("subject", "") for split in splits}

@@ -55,5 +55,5 @@ def shared(visits: Iterable[tuple[str, str]]) -> str | None:
 
 def _above(subject: str, folders: str) -> str:
     """The folders above the subject's own: `p01` may be subject 1's, where `site1` is not."""
-    own = rf"(({devices.ROLES['subject']}|p|s|id) )?0*{re.escape(spaced(subject))}"
+    own = rf"(({devices.ROLE_NAMES['subject']}|p|s|id) )?0*{re.escape(spaced(subject))}"
     return "/".join(takewhile(lambda part: not re.fullmatch(own, spaced(part)), folders.split("/")))

@@ -8,8 +8,8 @@ import numpy as np
 
 from wekahar.errors import DataError, listing
 from wekahar.io import devices, units, zones
-from wekahar.io.intervals import Timeline
 from wekahar.io.paths import Named
+from wekahar.io.placing import Timeline
 from wekahar.io.reading import NoSignal, Reading, SensorColumn, TypeColumn
 from wekahar.io.text.dates import MonthFirst
 from wekahar.io.units import Conversion, Evidence

@@ -9,11 +9,11 @@ from wekahar.errors import unknown
 from wekahar.io import devices
 from wekahar.io.text.columns import words
 
-ROLES = ("subject", "activity", "position", "sensor", "site")
+PATH_ROLES = ("subject", "activity", "position", "sensor", "site")
 _WORD = r"[^\W_]+"
 _SHAPES = {"word": _WORD, "digits": r"\d+", "letters": r"[^\W\d_]+", "shortest": "", "longest": ""}
 
-Split = dict[str, str]  # the text of each role
+PathRoles = dict[str, str]  # the text of each role
 
 
 @dataclass(frozen=True)
@@ -40,12 +40,12 @@ class Field:
 def _role(name: str) -> str | None:
     """The role of a name in braces: `{user}` is the subject, and `{trial}` has none."""
     for role in ("subject", "activity"):
-        if re.fullmatch(devices.ROLES[role], words(name)):
+        if re.fullmatch(devices.ROLE_NAMES[role], words(name)):
             return role
-    if name.lower() in ROLES:
+    if name.lower() in PATH_ROLES:
         return name.lower()
-    if difflib.get_close_matches(name, ROLES[:4], cutoff=0.8):
-        raise unknown("name in --pattern", name, ROLES)
+    if difflib.get_close_matches(name, PATH_ROLES[:4], cutoff=0.8):
+        raise unknown("name in --pattern", name, PATH_ROLES)
     return None
 
 
@@ -98,13 +98,13 @@ class Template:
             )
         )
 
-    def splits(self, path: str) -> list[Split]:
+    def splits(self, path: str) -> list[PathRoles]:
         """Every way to fill the roles from the end of a path.
 
         The first has the shortest subject, and then gives the activity the spare words.
         """
         text = "/".join(path.split("/")[-len(self.folders()) :])
-        states: list[tuple[int, Split]] = [(0, {})]
+        states: list[tuple[int, PathRoles]] = [(0, {})]
         for index in range(len(self.pieces)):
             steps = (step for state in states for step in self._steps(index, text, *state))
             states = list({(end, *split.values()): (end, split) for end, split in steps}.values())
@@ -117,8 +117,8 @@ class Template:
         return sorted(found, key=lambda s: (len(s.get("subject", "")), -len(s.get("activity", ""))))
 
     def _steps(
-        self, index: int, text: str, start: int, split: Split
-    ) -> Iterator[tuple[int, Split]]:
+        self, index: int, text: str, start: int, split: PathRoles
+    ) -> Iterator[tuple[int, PathRoles]]:
         """Where a piece that begins at `start` can end, with the roles filled so far."""
         piece = self.pieces[index]
         if isinstance(piece, str) or piece.role in split:

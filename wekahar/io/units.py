@@ -7,7 +7,7 @@ import numpy as np
 
 from wekahar.errors import DataError, unknown
 from wekahar.header import Floats
-from wekahar.io.devices import TO_SI, UNITS
+from wekahar.io.devices import ACC_UNITS, TO_SI
 from wekahar.io.reading import Reading
 from wekahar.io.text.columns import unit_in
 from wekahar.signals.sensors import GRAVITY, Sensor
@@ -63,7 +63,7 @@ class Conversion:
     gravity: bool = True
 
 
-def parse(text: str | None, units: Mapping[str, str] = UNITS) -> str | None:
+def parse(text: str | None, units: Mapping[str, str] = ACC_UNITS) -> str | None:
     if text is not None and not unit_in(text, units):
         raise unknown("unit", text, units)
     return text and unit_in(text, units)

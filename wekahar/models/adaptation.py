@@ -14,7 +14,7 @@ from wekahar.models import suiting, turning, wear
 from wekahar.models.card import Card
 from wekahar.models.model import Model, load_model
 from wekahar.options import Adapting, Loading, PathLike
-from wekahar.signals import copies, windows
+from wekahar.signals import fingerprints, windows
 from wekahar.signals.holes import Holes
 from wekahar.signals.recordings import Recordings
 from wekahar.text import match_key
@@ -89,7 +89,9 @@ def adapt(model: PathLike | Model, data: Any, **options: Unpack[Adapting]) -> Mo
         notice(f"{name} does not show {listing(unseen, 5)}, which stay as trained.")
 
     whom = [*card.training.get("adapted_to", []), (recordings.subjects or [name])[0]]
-    prints = {f"adapted {len(whom)}": each for each in copies.fingerprints(recordings).values()}
+    prints = {
+        f"adapted {len(whom)}": each for each in fingerprints.of_subjects(recordings).values()
+    }
     changes = {
         "training": card.training | {"adapted_to": whom, "adapted_subject": subject},
         "fingerprints": card.fingerprints | prints,

@@ -11,7 +11,7 @@ from wekahar.bridge.linear import to_weka
 from wekahar.errors import DataError, OptionError
 from wekahar.features.extract import table_of
 from wekahar.features.table import FeatureTable, describe_rows, sidecar
-from wekahar.files import check_ours, check_outputs, staged_file
+from wekahar.files import staged_file
 from wekahar.header import Floats, Ints
 from wekahar.keywords import given, public
 from wekahar.models.labeller import Labeller
@@ -19,6 +19,7 @@ from wekahar.models.model import Model, load_model
 from wekahar.models.stretches import Stretches
 from wekahar.models.suiting import suitable
 from wekahar.options import Exporting, Loading, PathLike
+from wekahar.outputs import check_ours, check_outputs
 from wekahar.signals.recordings import Origin
 from wekahar.text import match_key
 

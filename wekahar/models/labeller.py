@@ -21,7 +21,7 @@ from wekahar.models.labels import Labels, assemble
 from wekahar.models.model import Model, load_model
 from wekahar.models.stretches import Stretches
 from wekahar.options import Labelling, Loading, PathLike, Predicting
-from wekahar.signals import copies
+from wekahar.signals import fingerprints
 from wekahar.signals.sensors import Windows
 from wekahar.signals.windows import Block, Cut
 from wekahar.threads import in_order
@@ -96,7 +96,7 @@ class Labeller:
         zone = reading.get("timezone") or stretches.recordings.timezone
         labels = replace(self.decode(seen), timezone=zone)
         if labels.windows["truth"].notna().any():
-            known = copies.trained_on(card.fingerprints, stretches.recordings)
+            known = fingerprints.trained_on(card.fingerprints, stretches.recordings)
             labels = replace(labels, trained_on=tuple(known))
         for remark in labels.remarks():
             notice(remark)

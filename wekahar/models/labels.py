@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from wekahar.csvs import write_csv
 from wekahar.errors import DataError, OptionError, listing
-from wekahar.files import staged_file, write_csv
+from wekahar.files import staged_file
 from wekahar.io import formats
 from wekahar.learning.confusion import Confusion
 from wekahar.models import summary, wear

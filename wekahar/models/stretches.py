@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from wekahar.header import Floats, Ints
 from wekahar.signals import windows
 from wekahar.signals.notes import Fault
-from wekahar.signals.recordings import Recordings, Segment
+from wekahar.signals.recordings import Recordings
+from wekahar.signals.segments import Segment
 from wekahar.signals.windows import Block, Cut
 
 CONTINUOUS_SHARE = 0.25  # of labelled time, in stretches with a change of activity

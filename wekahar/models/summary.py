@@ -22,7 +22,7 @@ def periods(bouts: pd.DataFrame, by: str, timezone: str | None) -> tuple[Floats,
 
     With no dates or times of day, they count from its start. A day may have 23 or 25 hours.
     """
-    size, epoch, utc = PERIODS[by], bouts["epoch"].iloc[0], bouts["zone"].iloc[0] == "Z"
+    epoch, utc = bouts["epoch"].iloc[0], bouts["zone"].iloc[0] == "Z"
     first, last = bouts["start"].min(), bouts["end"].max()
     if np.isnan(epoch):
         return _undated_periods(first, last, by, bouts["time_of_day"].iloc[0])

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from wekahar import files
+from wekahar import csvs
 from wekahar.errors import DataError, listing
 from wekahar.options import METRICS, PathLike
 from wekahar.sources import reading
@@ -74,7 +74,7 @@ class Results:
             frame = getattr(self, name)
             if self.run["data"]["simulated"] and "data" not in frame:
                 frame = frame.assign(data=pd.Categorical(["simulated"])[np.zeros(len(frame), int)])
-            files.write_csv(frame, folder / f"{name}.csv")
+            csvs.write_csv(frame, folder / f"{name}.csv")
 
     @classmethod
     def load(cls, folder: PathLike) -> Self:
@@ -140,7 +140,7 @@ def _read_table(path: Path, run: dict[str, Any]) -> pd.DataFrame:
     needed = [*columns, *run["grid"]] if path.stem in ("results", "paper") else columns
     with reading(path):
         try:
-            frame = files.read_csv(path, set(columns) & {*_WHOLE, *_FRACTIONS})
+            frame = csvs.read_csv(path, set(columns) & {*_WHOLE, *_FRACTIONS})
             if missing := [name for name in needed if name not in frame]:
                 raise ValueError(f"it lacks the column {listing(missing, 3)}")
             frame = frame.astype({name: int for name in _WHOLE if name in columns})

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from wekahar import files
+from wekahar import csvs
 from wekahar.report import (
     appendix,
     experimenter,
@@ -119,7 +119,7 @@ class Report(Results):
             if self._warning and not name.startswith("paper-"):
                 frame.insert(frame.shape[1], "Data", "simulated", allow_duplicates=True)
                 remark = "The data is simulated."
-            files.write_csv(frame, folder / f"{name}.csv")
+            csvs.write_csv(frame, folder / f"{name}.csv")
             (folder / f"{name}.tex").write_text(latex.render(table, name, remark), "utf-8")
 
     def write_report(self, folder: Path) -> None:

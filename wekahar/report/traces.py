@@ -15,7 +15,8 @@ from wekahar.report.drawing import COLOURS, WIDTH, Picture, canvas, wrapped
 from wekahar.report.quality import FAULTS
 from wekahar.signals import align
 from wekahar.signals.notes import Fault
-from wekahar.signals.recordings import Recordings, Segment
+from wekahar.signals.recordings import Recordings
+from wekahar.signals.segments import Segment
 from wekahar.signals.survey import Survey
 
 Key = tuple[str, str]  # a subject and a recording

@@ -11,9 +11,10 @@ from wekahar.errors import DataError, OptionError
 from wekahar.evaluation.explain import Outcomes, calibration
 from wekahar.evaluation.importance import importance
 from wekahar.evaluation.result import Evaluation
-from wekahar.files import check_outputs, staged_file
+from wekahar.files import staged_file
 from wekahar.learning import metrics
 from wekahar.options import PathLike
+from wekahar.outputs import check_outputs
 from wekahar.report import page, why_pictures, why_words
 from wekahar.report.drawing import Picture, mark_simulated, style
 from wekahar.report.page import Section

@@ -17,8 +17,6 @@ from wekahar.signals.sensors import FIRST, Samples, Sensor, select
 from wekahar.signals.spool import Spool
 from wekahar.text import natural, pick, spellings
 
-__all__ = ["SIMULATED", "FileInfo", "Origin", "Recordings", "Segment", "Spool"]
-
 PAGE = 2**18  # samples that are loaded at once
 SIMULATED = (
     "Simulated data: these figures say nothing about real people. For real data, run "

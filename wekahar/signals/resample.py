@@ -18,14 +18,14 @@ BLOCK = 50_000  # samples on the fine grid
 FILTER_REACH = 32  # output samples on each side: a steep edge keeps what lies under Nyquist
 SPLINE_REACH = 18  # samples on each side, past which one has no effect on a spline
 
-Run = tuple[Floats, Floats]  # times (n,), and values (rows, n)
+Timed = tuple[Floats, Floats]  # times (n,), and values (rows, n)
 
 
 class Resampler:
     """Passes one stretch's samples on untouched while they keep to `rate`, and else interpolates.
 
     `opening`, its first times, shows whether it keeps to the rate at the start. Interpolation ends
-    once the clock has kept to it for a few seconds. Run each iterator to its end before the next.
+    once the clock has kept to it for a few seconds. Timed each iterator to its end before the next.
     """
 
     def __init__(self, rate: float, opening: Floats) -> None:
@@ -50,7 +50,7 @@ class Resampler:
     def _off(self, rate: float) -> bool:
         return abs(rate / self.rate - 1) > TOLERANCE
 
-    def push(self, times: Floats, values: Floats) -> Iterator[Run]:
+    def push(self, times: Floats, values: Floats) -> Iterator[Timed]:
         if len(self._times):
             times = np.concatenate([self._times, times])
             values = np.concatenate([self._values, values], axis=1)
@@ -58,10 +58,10 @@ class Resampler:
         yield from self._advance(closing=False)
         self._forget()
 
-    def close(self) -> Iterator[Run]:
+    def close(self) -> Iterator[Timed]:
         yield from self._advance(closing=True)
 
-    def _advance(self, closing: bool) -> Iterator[Run]:
+    def _advance(self, closing: bool) -> Iterator[Timed]:
         while True:
             if self._grid is None:
                 start, stop = self._next - self._dropped, self._first_slip()
@@ -141,7 +141,7 @@ class Resampler:
             return 0
         return self._points_before(-SPLINE_REACH - 1) - (FILTER_REACH if self._factor > 1 else 0)
 
-    def _interpolate(self, count: int) -> Iterator[Run]:
+    def _interpolate(self, count: int) -> Iterator[Timed]:
         assert self._grid is not None
         size = max(BLOCK // self._factor, 4 * FILTER_REACH)
         for start in range(self._next, count, size):

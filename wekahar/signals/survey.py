@@ -10,7 +10,8 @@ import numpy as np
 from wekahar.header import Floats
 from wekahar.signals.notes import Fault
 from wekahar.signals.quality import SENTINEL_REASON, Mask, spans
-from wekahar.signals.recordings import PAGE, Recordings, Segment
+from wekahar.signals.recordings import PAGE, Recordings
+from wekahar.signals.segments import Segment
 from wekahar.signals.sensors import GRAVITY, Sensor
 
 DEAD_SECONDS = 5  # for which one axis must be constant while another moves

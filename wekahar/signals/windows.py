@@ -13,7 +13,7 @@ from wekahar.header import Floats, Ints
 from wekahar.keywords import settled
 from wekahar.options import Cutting
 from wekahar.signals.recordings import Recordings
-from wekahar.signals.resample import Resampler, Run
+from wekahar.signals.resample import Resampler, Timed
 from wekahar.signals.segments import Segment
 from wekahar.signals.sensors import Samples, Windows
 
@@ -103,14 +103,14 @@ def _views(samples: Floats, cut: Cut) -> Floats:
 class Windower:
     """Cuts one stretch into windows at the working rate, as its samples come.
 
-    `opening` is its first times. Run each iterator to its end before the next call.
+    `opening` is its first times. Timed each iterator to its end before the next call.
     """
 
     def __init__(self, cut: Cut, opening: Floats, index: int) -> None:
         self.cut, self.index = cut, index
         self._resampler = Resampler(cut.rate, opening)
         self._names: list[str] = []
-        self._held: list[Run] = []
+        self._held: list[Timed] = []
         self._count = 0
         self._skip = cut.trim  # held samples before the next window
 
@@ -123,7 +123,7 @@ class Windower:
     def close(self) -> Iterator[Block]:
         yield from self._windows(self._resampler.close())
 
-    def _windows(self, runs: Iterable[Run]) -> Iterator[Block]:
+    def _windows(self, runs: Iterable[Timed]) -> Iterator[Block]:
         cut = self.cut
         for run in runs:
             self._held.append(run)

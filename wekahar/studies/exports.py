@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from wekahar import arff, files
+from wekahar import arff, files, outputs
 from wekahar.errors import listing, notice
 from wekahar.features.table import sidecar
 from wekahar.studies.builder import SHAPING, Cell
@@ -18,7 +18,7 @@ _TABLE_KEYS = [key for key in ORDER if key in SHAPING and key not in ("borders",
 
 
 @dataclass(frozen=True)
-class Export:
+class PlannedFile:
     """A cell's table: whole, or as its selector reduced it on all rows."""
 
     path: Path
@@ -26,7 +26,9 @@ class Export:
     reduced: bool
 
 
-def planned(name: str, cells: Sequence[Cell], folder: Path, inputs: Sequence[Path]) -> list[Export]:
+def planned(
+    name: str, cells: Sequence[Cell], folder: Path, inputs: Sequence[Path]
+) -> list[PlannedFile]:
     """Each file to write, once it is known that it can be written and replaces only our own."""
     usable = [cell for cell in cells if cell.table and cell.settings["axes"] != "pca"]
     values = pd.DataFrame(map(grid_values, usable), columns=[*_TABLE_KEYS, "scenario"])
@@ -38,19 +40,19 @@ def planned(name: str, cells: Sequence[Cell], folder: Path, inputs: Sequence[Pat
             found.setdefault((name, *words, cell.settings["select"]), (cell, True))
     stems = distinct("-".join(slug(word) for word in words if word) for words in found)
     exports = [
-        Export(folder / f"{stem}.arff", *what)
+        PlannedFile(folder / f"{stem}.arff", *what)
         for stem, what in zip(stems, found.values(), strict=True)
     ]
     for export in exports:
         assert export.cell.table
         arff.check(export.cell.table.header)
-        files.check_outputs([export.path, sidecar(export.path)], inputs)
+        outputs.check_outputs([export.path, sidecar(export.path)], inputs)
         if export.path.exists() and not sidecar(export.path).exists():  # Ours come in pairs.
-            raise files.in_the_way(export.path)
+            raise outputs.in_the_way(export.path)
     return exports
 
 
-def write(name: str, exports: Sequence[Export], folder: Path) -> dict[str, str]:
+def write(name: str, exports: Sequence[PlannedFile], folder: Path) -> dict[str, str]:
     """Write the files, and return the SHA-256 of each by its name."""
     with files.staged(folder) as stage:
         for export in exports:

@@ -9,7 +9,7 @@ from typing import Any
 
 from filelock import FileLock
 
-from wekahar import files
+from wekahar import files, outputs
 from wekahar.errors import DataError, listing, notice
 from wekahar.report.results import COLUMNS, read_run
 from wekahar.report.study import FILES as REPORT_FILES
@@ -56,17 +56,17 @@ class Folder:
         """Refuse unless these files can be written, and if `whole` a new run.json."""
         earlier = self.earlier()
         for name in FOLDERS:
-            files.check_folder(self.path / name)
+            outputs.check_folder(self.path / name)
         if whole and (self.path / "run.json").is_file():
             if not earlier["files"]:
                 read_run(self.path)  # This says what is wrong with it.
             if earlier.get("seal", _seal(earlier)) != _seal(earlier):
-                raise files.in_the_way(self.path / "run.json")
+                raise outputs.in_the_way(self.path / "run.json")
         for name in names:
             if not self._is_free(name, earlier["files"]):
-                raise files.in_the_way(self.path / name)
+                raise outputs.in_the_way(self.path / name)
         for name in (*names, "run.json"):
-            files.check_output(self.path / name, self.inputs)
+            outputs.check_output(self.path / name, self.inputs)
 
     def write(
         self, names: list[str], fill: Callable[[Path], None], run: dict[str, Any] | None

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from wekahar import files
+from wekahar import csvs
 from wekahar.errors import DataError
 from wekahar.report.results import COLUMNS
 from wekahar.sources import reading
@@ -44,7 +44,7 @@ def figures(experiment: Experiment, dataset: str) -> pd.DataFrame:
         path = BUILT_IN / path.name
     try:
         with reading(name):
-            frame = files.read_csv(path)
+            frame = csvs.read_csv(path)
         frame["value"] = frame["value"].astype(float)
         if not frame["value"].abs().le(MOST_VALUE).all():
             raise ValueError

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, Unpack
 
-from wekahar import files
+from wekahar import outputs
 from wekahar.data import OF_FILES, Data
 from wekahar.data import load as load_data
 from wekahar.errors import DataError
@@ -94,7 +94,7 @@ def conduct(
     inputs = [experiment.path, *experiment.named_files]
     names = _outputs(experiment, out)
     for folder in filter(None, (out, arff_to)):
-        files.check_folder(folder)
+        outputs.check_folder(folder)
     _check(out, names, inputs)
     may_be_finished = out and experiment["cache"] and Path(out, "run.json").exists()
     if not may_be_finished:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from wekahar.errors import WekaError
+from wekahar.evaluation.fold import pooled
 from wekahar.evaluation.result import predictions
 from wekahar.evaluation.seconds import every_second
 from wekahar.header import Floats
@@ -67,9 +68,7 @@ def _scores(cell: Cell, tally: Floats) -> dict[str, Any]:
 
 def _counts(cell: Cell) -> Entries:
     """In the order of the table's rows."""
-    table, rows = cell.folds[0].table, np.concatenate([fold.test for fold in cell.folds])
-    predicted = np.concatenate([fold.predicted for fold in cell.folds])[np.argsort(rows)]
-    rows = np.sort(rows)
+    table, (rows, predicted) = cell.folds[0].table, pooled(cell.folds)
     found = Counter(
         zip(table.subjects[rows], table.y[rows].tolist(), predicted.tolist(), strict=True)
     )

@@ -1,14 +1,13 @@
 """What the readers of files that are not text share."""
 
 import gzip
-import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import IO, Any
 
 from wekahar import sources
 from wekahar.io.reading import Reading
-from wekahar.sources import Source
+from wekahar.sources import Source, unzipped
 
 CUT_SHORT = "the file is cut short here"
 
@@ -17,7 +16,7 @@ CUT_SHORT = "the file is cut short here"
 def opened(source: Source) -> Iterator[IO[bytes]]:
     with sources.reading(source.name), source.open() as file:
         zipped: Any = gzip.GzipFile(fileobj=file)
-        yield zipped if source.name.lower().endswith(".gz") else file
+        yield zipped if source.gzipped else file
 
 
 def describe(reading: Reading, device: str, place: str, rate: float | None = None) -> None:
@@ -30,4 +29,4 @@ def describe(reading: Reading, device: str, place: str, rate: float | None = Non
 
 def standing_for(source: Source, text: Callable[[], AbstractContextManager[IO[bytes]]]) -> Source:
     """A file's content as text, under its name. It is no longer gzipped."""
-    return Source(re.sub(r"(?i)\.gz$", "", source.name), source.path, text)
+    return Source(unzipped(source.name), source.path, text)

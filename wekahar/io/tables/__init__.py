@@ -7,14 +7,14 @@ from dataclasses import replace
 
 import pandas as pd
 
-from wekahar import files
+from wekahar import csvs
 from wekahar.errors import DataError, listing, notice
 from wekahar.features.table import FeatureTable, sidecar
 from wekahar.io import devices, sheets
 from wekahar.io.formats import PARQUET, TEXT, WORKBOOK
 from wekahar.io.pattern import Pattern, strays
 from wekahar.io.tables.assembly import Assembly
-from wekahar.io.tables.parts import Cells, Piece, arff_part, frame_part, text_header, text_part
+from wekahar.io.tables.parts import Cells, TablePart, arff_part, frame_part, text_header, text_part
 from wekahar.io.tables.roles import Roles
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.columns import words
@@ -116,7 +116,7 @@ def _once(sources: list[Source], from_path: Mapping[str, Mapping[str, str]]) -> 
     return [source for source in sources if source in firsts.values()]
 
 
-def _with_path(part: Piece, from_path: Mapping[str, str]) -> Piece:
+def _with_path(part: TablePart, from_path: Mapping[str, str]) -> TablePart:
     """With a column for the subject or the activity that the file's path gives."""
     roles = [role for role in ("subject", "activity") if role in from_path]
     width, declared = len(part.names), part.declared
@@ -141,7 +141,7 @@ def _beside(assembly: Assembly, sources: list[Source]) -> pd.DataFrame:
         path, own, labels = sidecar(source.path), labels[: part.size], labels[part.size :]
         dialect, _ = sniff(file_source(path).read(), path.name, numbers=0)
         try:
-            rows = files.read_csv(path, separator=dialect.separator).rename(columns=match_key)
+            rows = csvs.read_csv(path, separator=dialect.separator).rename(columns=match_key)
             fits = list(map(match_key, rows["activity"])) == list(map(match_key, own))
             times = {name: numbers(rows[name].tolist()) for name in ("start", "end")}
             found.append(rows[["subject", "recording"]].assign(**times))

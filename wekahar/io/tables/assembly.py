@@ -13,7 +13,7 @@ from wekahar.header import Floats, Header, Ints
 from wekahar.io import devices, sites
 from wekahar.io.rivals import Rivals
 from wekahar.io.tables import leaks
-from wekahar.io.tables.parts import Cells, Column, Piece, joined
+from wekahar.io.tables.parts import Cells, Column, TablePart, joined
 from wekahar.io.tables.roles import Roles
 from wekahar.io.text.cells import numbers
 from wekahar.io.text.columns import with_role
@@ -26,14 +26,16 @@ from wekahar.text import match_key
 class Assembly:
     """Parts that have one header, in any order of its columns."""
 
-    def __init__(self, parts: list[Piece], roles: Roles, name: str, named_subject: bool) -> None:
+    def __init__(
+        self, parts: list[TablePart], roles: Roles, name: str, named_subject: bool
+    ) -> None:
         self.parts, self.roles, self.name = parts, roles, name
         self.names, self.size = parts[0].names, sum(part.size for part in parts)
         self._named_subject = named_subject
         self.from_path: Mapping[str, Mapping[str, str]] = {}  # what a pattern said of each part
         self._places = [self._places_in(part) for part in parts]
 
-    def _places_in(self, part: Piece) -> Sequence[int]:
+    def _places_in(self, part: TablePart) -> Sequence[int]:
         if part.names == self.names:
             return range(len(self.names))
         own, wanted = ([match_key(name) for name in each] for each in (part.names, self.names))

@@ -54,7 +54,7 @@ Cells = Column | Sequence[str]  # Text has yet to be given a type.
 
 
 @dataclass(frozen=True)
-class Piece:
+class TablePart:
     """One file or frame. `lines` gives each row's line, where it has one."""
 
     name: str
@@ -70,11 +70,11 @@ def _names(header: Sequence[object]) -> list[str]:
     return distinct(tidy(str(name)) or f"unnamed {j + 1}" for j, name in enumerate(header))
 
 
-def arff_part(source: Source) -> Piece:
+def arff_part(source: Source) -> TablePart:
     text = source.read()
     _check_commas(text, source.name)
     file = ArffFile(io.StringIO(text), source.name)
-    return Piece(
+    return TablePart(
         source.name,
         file.names,
         len(file.column(0)[0]),
@@ -124,7 +124,7 @@ def _header(text: str, name: str) -> tuple[int, list[str] | None]:
     return line, names if headed else None
 
 
-def text_part(source: Source) -> Piece:
+def text_part(source: Source) -> TablePart:
     """The whole of a table for which `text_header` gave names."""
     text = "\n".join(map(_requoted, source.read().split("\n")))
     first, names = _header(text, source.name)
@@ -140,10 +140,10 @@ def text_part(source: Source) -> Piece:
                 f"{source.name}, line {line}: {len(cells)} cells under {len(names)} column names."
             )
     columns = list(zip_longest(*(cells for _, cells in body)))
-    return Piece(source.name, names, len(body), columns.__getitem__, [line for line, _ in body])
+    return TablePart(source.name, names, len(body), columns.__getitem__, [line for line, _ in body])
 
 
-def frame_part(frame: pd.DataFrame, name: str) -> Piece:
+def frame_part(frame: pd.DataFrame, name: str) -> TablePart:
     if any(level is not None for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
 
@@ -157,7 +157,7 @@ def frame_part(frame: pd.DataFrame, name: str) -> Piece:
             return Column(column.to_numpy(float, na_value=np.nan))
         return ["" if gap else str(cell) for cell, gap in zip(column, column.isna(), strict=True)]
 
-    return Piece(name, _names(list(frame.columns)), len(frame), cells)
+    return TablePart(name, _names(list(frame.columns)), len(frame), cells)
 
 
 def joined(pieces: list[Cells]) -> Cells:

@@ -136,7 +136,9 @@ def with_role(role: str, names: Sequence[str]) -> list[int]:
     """The columns whose names suit a role, best first: by the role's own name, then leftmost."""
     if role == "time":
         return [j for j, name in enumerate(names) if re.search(devices.TIME, words(name))]
-    found = [j for j, name in enumerate(names) if re.fullmatch(devices.ROLES[role], _bare(name))]
+    found = [
+        j for j, name in enumerate(names) if re.fullmatch(devices.ROLE_NAMES[role], _bare(name))
+    ]
     return sorted(found, key=lambda j: _remoteness(role, names[j]))
 
 

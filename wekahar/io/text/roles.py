@@ -183,7 +183,7 @@ def _find_streams(table: SignalColumns) -> None:
     used = table.used
     values = {j: set(table.cells(j)) for j in range(len(table.header)) if j not in used}
     few = [j for j in values if 0 < len(values[j]) <= MOST_STREAMS]
-    called = {role: set(columns.with_role(role, table.header)) for role in devices.ROLES}
+    called = {role: set(columns.with_role(role, table.header)) for role in devices.ROLE_NAMES}
     table.trials += [j for j in few if j in called["trial"]]
     few = [j for j in few if j not in called["trial"] | called["subject"] | called["activity"]]
     kinds = [j for j in few if len(table.sensors) == 1 and _lists_kinds(values[j])]
