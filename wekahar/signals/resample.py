@@ -25,7 +25,7 @@ class Resampler:
     """Passes one stretch's samples on untouched while they keep to `rate`, and else interpolates.
 
     `opening`, its first times, shows whether it keeps to the rate at the start. Interpolation ends
-    once the clock has kept to it for a few seconds. Timed each iterator to its end before the next.
+    once the clock has kept to it for a few seconds. Run each iterator to its end before the next.
     """
 
     def __init__(self, rate: float, opening: Floats) -> None:
