@@ -103,7 +103,7 @@ def _views(samples: Floats, cut: Cut) -> Floats:
 class Windower:
     """Cuts one stretch into windows at the working rate, as its samples come.
 
-    `opening` is its first times. Timed each iterator to its end before the next call.
+    `opening` is its first times. Run each iterator to its end before the next call.
     """
 
     def __init__(self, cut: Cut, opening: Floats, index: int) -> None:
